@@ -1,0 +1,32 @@
+"""The array type of the package, and the check that users' numbers pass on the way in."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from latrecon.errors import LatreconError
+
+Array = NDArray[np.float64]
+
+
+def finite_array(values: ArrayLike, name: str, ndim: int) -> Array:
+    """A read-only float copy of `values`, or an error that gives the place of the fault."""
+    try:
+        if np.iscomplexobj(values):
+            raise LatreconError(
+                f"{name} is complex; pass the real part (cosine kernel) or the imaginary part "
+                "(sine kernel)"
+            )
+        array = np.array(np.ma.filled(np.ma.asarray(values, dtype=float), np.nan))
+    except (TypeError, ValueError) as error:
+        raise LatreconError(f"{name} must be a regular array of numbers: {error}") from None
+    if array.ndim != ndim or array.size == 0:
+        raise LatreconError(
+            f"{name} must be a non-empty array with {ndim} dimension(s), not of shape {array.shape}"
+        )
+    if not np.isfinite(array).all():
+        place = np.argwhere(~np.isfinite(array))[0]
+        raise LatreconError(
+            f"{name}{place.tolist()} is {array[tuple(place)]}; remove or replace that entry"
+        )
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,57 @@
+"""What a method returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from latrecon.arrays import Array
+
+LEVELS = (0.68, 0.95)
+# Half-widths of those levels for a normal distribution, in standard deviations.
+SIGMAS = np.array([0.994457883209753, 1.959963984540054])
+
+
+@dataclass
+class Estimate:
+    """Curves are on the problem's whole grid. Only `value` is required."""
+
+    value: Array
+    # The rows that the estimate implies; by default problem.matrix @ value.
+    predicted: Array | None = None
+    # (draw, x): curves that scatter about `value` by its statistical error, or posterior draws.
+    draws: Array | None = None
+    # (variant, x): the estimate under other equally good choices, such as default models.
+    variants: Array | None = None
+    # By default the standard deviation of the draws, and the largest shift among the variants.
+    stat: Array | None = None
+    syst: Array | None = None
+    # (level, x); by default value -+ SIGMAS * hypot(stat, syst).
+    lower: Array | None = None
+    upper: Array | None = None
+    # The method holds f >= 0, so the default band stops at zero.
+    positive: bool = False
+    # Set where `value` estimates a smeared f: value(c) = int smearing(c, x) f(x) dx. It is called
+    # with a column of centres and a row of x.
+    smearing: Callable[[Array, Array], Array] | None = None
+    # False for methods that are not fits, or that judged their own chi^2.
+    judge_fit: bool = True
+    status: str = "ok"
+    # Numbers and words that become attributes of the result.
+    diagnostics: dict[str, float | int | str] = field(default_factory=dict)
+    # Further variables of the result, as name: (dimensions, values).
+    extras: dict[str, tuple[tuple[str, ...], np.ndarray]] = field(default_factory=dict)
+
+    def fill_bands(self) -> None:
+        """Derive the errors that the method left out. With no errors at all they are NaN."""
+        if self.stat is None and self.draws is not None:
+            self.stat = self.draws.std(axis=0)
+        if self.syst is None and self.variants is not None:
+            self.syst = np.abs(self.variants - self.value).max(axis=0, initial=0.0)
+        absent = np.full(self.value.size, np.nan if self.stat is self.syst is None else 0.0)
+        self.stat = absent if self.stat is None else self.stat
+        self.syst = absent if self.syst is None else self.syst
+        if self.lower is None or self.upper is None:
+            half = np.outer(SIGMAS, np.hypot(self.stat, self.syst))
+            self.lower = np.maximum(self.value - half, 0.0 if self.positive else -np.inf)
+            self.upper = self.value + half

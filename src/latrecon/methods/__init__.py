@@ -1,0 +1,64 @@
+"""The table of methods.
+
+A method is a module with a class `Options` and a function
+`solve(problem, options, errors) -> Estimate`. Modules load by name, so that a job neither
+imports nor depends on the methods that it does not use.
+"""
+
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from latrecon.errors import LatreconError
+from latrecon.estimate import Estimate
+from latrecon.fit_quality import chi2_quantile
+from latrecon.options import Spec, load_module
+from latrecon.problem import Problem
+
+NAMES = (
+    "ansatz",
+    "br",
+    "generalized_br",
+    "mem",
+    "quadratic",
+)
+
+RECOMMENDED = {"pdf": "mem", "spectrum": "br"}
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    module: ModuleType
+    options: Any
+
+    @property
+    def families(self) -> tuple[str, ...]:
+        """The kinds of kernel that it takes; a module narrows them by setting FAMILIES."""
+        return getattr(self.module, "FAMILIES", ("pdf", "spectrum"))
+
+    def __call__(self, problem: Problem, errors: bool = True) -> Estimate:
+        """The estimate, with its bands, prediction and status filled in."""
+        if len(self.families) == 1:
+            problem.require_family(self.families[0], self.name)
+        try:
+            estimate: Estimate = self.module.solve(problem, self.options, errors)
+        except np.linalg.LinAlgError as error:
+            raise LatreconError(f"method {self.name} broke down on these data: {error}") from error
+        if estimate.value.shape != problem.grid.x.shape or not np.isfinite(estimate.value).all():
+            raise LatreconError(f"method {self.name} gave no finite value for each grid point")
+        if estimate.predicted is None:
+            estimate.predicted = problem.matrix @ estimate.value
+        if estimate.judge_fit and problem.chi2(estimate.predicted) > chi2_quantile(problem):
+            estimate.status = "poor_fit"
+        estimate.fill_bands()
+        return estimate
+
+
+def load_method(spec: Spec) -> Method:
+    name, module, options = load_module(spec, "method", __name__, NAMES)
+    if not callable(getattr(module, "solve", None)):
+        raise LatreconError(f"method {name} must define solve(problem, options, errors)")
+    return Method(name, module, options)

@@ -1,0 +1,90 @@
+"""The inverse problem as methods see it: mean = matrix @ f + noise."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from latrecon.arrays import Array, finite_array
+from latrecon.covariance import whitening
+from latrecon.data import Data
+from latrecon.default_grid import default_grid
+from latrecon.errors import LatreconError
+from latrecon.folding import fold
+from latrecon.grids import Grid, make_grid
+from latrecon.kernels import KernelSpec, load_kernel
+
+MAX_MATRIX = 50_000_000
+
+
+class Problem:
+    """Rows are the folded data, followed by the sum rules {n: int x^n f dx}, which are exact."""
+
+    def __init__(
+        self,
+        data: Data,
+        kernel: KernelSpec,
+        grid: ArrayLike | None = None,
+        sum_rules: Mapping[float, float] | None = None,
+    ) -> None:
+        if not isinstance(data, Data):
+            raise LatreconError(f"data must be a latrecon.Data, not a {type(data).__name__}")
+        x = None if grid is None else finite_array(grid, "grid", 1)
+        self.kernel = load_kernel(kernel, x)
+        self.data, self.row_of_point = fold(data, self.kernel)
+        self.grid = make_grid(
+            default_grid(self.data, self.kernel) if x is None else x, self.kernel.domain
+        )
+        if len(self.data) * len(self.grid) > MAX_MATRIX:
+            raise LatreconError(
+                f"{len(self.data)} points times {len(self.grid)} grid points exceed the limit "
+                f"of {MAX_MATRIX:,}; use a coarser grid"
+            )
+        self.powers = np.empty(0)
+        self.mean, error, correlation = self.data.mean, self.data.error, self.data.correlation
+        if sum_rules:
+            self.powers, totals = finite_array(list(sum_rules.items()), "sum_rules", 2).T
+            self.mean, error = np.append(self.mean, totals), np.append(error, 0 * totals)
+            correlation = None if correlation is None else np.pad(correlation, (0, totals.size))
+        self.whiten = whitening(self.mean, error, correlation, self.data.n_samples)
+
+    def kernel_at(self, x: Array) -> Array:
+        """K as an array of (row, x)."""
+        return self._with_sum_rules(self.kernel(self.data.points, x), x, 1.0)
+
+    def matrix_on(self, grid: Grid) -> Array:
+        """The map from f on any grid to the rows, quadrature weights included."""
+        matrix = self.kernel.matrix(self.data.points, grid)
+        return self._with_sum_rules(matrix, grid.x, grid.weight)
+
+    def _with_sum_rules(self, rows: Array, x: Array, weight: Array | float) -> Array:
+        return np.vstack([rows, x ** self.powers[:, None] * weight]) if self.powers.size else rows
+
+    @cached_property
+    def matrix(self) -> Array:
+        return self.matrix_on(self.grid)
+
+    @cached_property
+    def white_matrix(self) -> Array:
+        """A in chi^2 = |A f - b|^2."""
+        return self.whiten(self.matrix)
+
+    @cached_property
+    def white_mean(self) -> Array:
+        """b in chi^2 = |A f - b|^2."""
+        return self.whiten(self.mean)
+
+    def chi2(self, predicted: Array) -> float:
+        """Exact rows count only once they are missed by more than rounding can explain."""
+        miss = predicted - self.mean
+        met = self.whiten.exact & (np.abs(miss) < 100 * self.whiten.scale)
+        return float(np.sum(self.whiten(np.where(met, 0.0, miss)) ** 2))
+
+    def require_family(self, family: str, method: str) -> None:
+        if self.kernel.family != family:
+            wanted = "PDFs on [0, 1]" if family == "pdf" else "spectra"
+            raise LatreconError(
+                f"method {method} is for {wanted} and cannot use the {self.kernel.name} kernel; "
+                "choose another method, such as br or mem"
+            )

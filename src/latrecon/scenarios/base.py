@@ -1,0 +1,40 @@
+"""What a scenario tells the rest of the package about its truth."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from latrecon.arrays import Array
+from latrecon.grids import Grid
+from latrecon.kernels import Kernel
+
+
+class Peak(NamedTuple):
+    position: float
+    weight: float
+    # Half width at half maximum; zero for a pole.
+    width: float = 0.0
+
+
+@dataclass(frozen=True)
+class Truth:
+    kernel: Kernel
+    # The points of the reconstruction grid.
+    grid: Array
+    # (n_points, nu_max) -> points. A spectrum has its own range of times and ignores nu_max.
+    points: Callable[[int, float | None], Array]
+    # points -> D, from exact integrals and never from the reconstruction grid.
+    exact: Callable[[Array], Array]
+    # The average of f over each bin of any grid.
+    density: Callable[[Grid], Array]
+    # The range of x that scores are taken over.
+    window: tuple[float, float]
+    # points -> dD/dt, for the derivative method.
+    slope: Callable[[Array], Array] | None = None
+    # points -> (replica, point), where the truth is the mean of an ensemble.
+    replicas: Callable[[Array], Array] | None = None
+    peaks: tuple[Peak, ...] = ()
+    # Re V + i Im V, for Wilson correlators.
+    potential: complex | None = None
+    # Provenance, and the keys x_units, f_units and point_units.
+    attrs: dict[str, str | float] = field(default_factory=dict)
