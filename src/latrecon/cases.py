@@ -1,0 +1,180 @@
+"""A finished study, cut into the cases that are judged apart: one truth, or a pool of truths."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+
+from latrecon.arrays import Array
+from latrecon.errors import LatreconError
+from latrecon.version import FORMAT_VERSION
+
+AXES = ("nu_max", "n_points", "noise")
+FAILURES = ("failed", "poor_fit")
+# More scenarios of one name than this are a population; fewer are a sweep of an option.
+LARGEST_UNPOOLED = 8
+
+# A position along each of AXES.
+Setting = tuple[int, ...]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """Arrays of runs have the axes (nu_max, n_points, noise, method, truth, realisation)."""
+
+    summary: xr.Dataset
+    label: str
+    # Positions along the summary's scenario dimension.
+    truths: tuple[int, ...]
+
+    @cached_property
+    def family(self) -> str:
+        return str(self.summary["family"].values[self.truths[0]])
+
+    @cached_property
+    def methods(self) -> list[str]:
+        return [str(label) for label in self.summary["method"].values]
+
+    def window(self, truth: int) -> tuple[float, float]:
+        low, high = (self.summary[key].values[truth] for key in ("window_low", "window_high"))
+        return float(low), float(high)
+
+    def runs(self, name: str) -> np.ndarray:
+        # A spectrum's results are repeated along nu_max, and must count once.
+        nu_max = slice(None if self.family == "pdf" else 1)
+        stored = self.summary[name].variable.isel(scenario=list(self.truths), nu_max=nu_max)
+        return stored.load().transpose(*AXES, "method", "scenario", "realisation").values
+
+    @cached_property
+    def status(self) -> np.ndarray:
+        return self.runs("status")
+
+    @cached_property
+    def succeeded(self) -> Mask:
+        return self.status == "ok"
+
+    @cached_property
+    def failed(self) -> Mask:
+        return np.isin(self.status, FAILURES)
+
+    @cached_property
+    def tried(self) -> Mask:
+        """Whether each method was run at each setting."""
+        return np.asarray((self.succeeded | self.failed).any(axis=(-2, -1)))
+
+    @cached_property
+    def tried_methods(self) -> list[int]:
+        return np.flatnonzero(self.tried.any(axis=(0, 1, 2))).tolist()
+
+    @cached_property
+    def smeared(self) -> Mask:
+        """The methods that are scored against a smeared truth."""
+        return np.asarray((self.runs("smeared") == 1).any(axis=(0, 1, 2, 4, 5)))
+
+    def method_label(self, method: int) -> str:
+        return self.methods[method] + (" (smeared)" if self.smeared[method] else "")
+
+    def has(self, score: str) -> bool:
+        return score in self.summary and bool(np.isfinite(self.runs(score)).any())
+
+    def scores(self, score: str) -> Array:
+        return self.mark_failures(self.runs(score))
+
+    def mark_failures(self, values: np.ndarray) -> Array:
+        """`values` with infinity for a failed run, and NaN where there is nothing to judge.
+
+        A run that lacks a score which its method gives elsewhere has failed at that score.
+        """
+        scored = self.succeeded & np.isfinite(values)
+        gives_it = scored.any(axis=(0, 1, 2, 4, 5), keepdims=True)
+        never_works = ~self.succeeded.any(axis=(0, 1, 2, 4, 5), keepdims=True)
+        missing = (self.succeeded | self.failed) & (gives_it | never_works)
+        return np.where(scored, values, np.where(missing, np.inf, np.nan)).astype(float)
+
+    @cached_property
+    def headline_scores(self) -> tuple[str, ...]:
+        """The errors that answer this case's physical question."""
+        if self.family == "pdf":
+            return ("rms_error",)
+        return ("re_v_error", "im_v_error") if self.has("re_v_error") else ("relative_error",)
+
+    def axis_values(self, axis: int) -> Array:
+        return self.summary[AXES[axis]].values[: self.tried.shape[axis]].astype(float)
+
+    def levels(self, axis: int) -> list[int]:
+        """The positions along an axis that were run, by rising value."""
+        used = self.tried.any(axis=tuple(other for other in range(4) if other != axis))
+        return [int(i) for i in np.argsort(self.axis_values(axis)) if used[i]]
+
+    @cached_property
+    def swept(self) -> list[int]:
+        return [axis for axis in range(len(AXES)) if len(self.levels(axis)) > 1]
+
+    @cached_property
+    def settings(self) -> list[Setting]:
+        """Those that were run, by rising nu_max and N and falling noise."""
+        return [
+            (i, j, k)
+            for i in self.levels(0)
+            for j in self.levels(1)
+            for k in reversed(self.levels(2))
+            if self.tried[i, j, k].any()
+        ]
+
+    @cached_property
+    def central(self) -> Setting:
+        """The setting with the most methods that lies nearest to the middle of the sweep."""
+        levels = [self.levels(axis) for axis in range(len(AXES))]
+
+        def remoteness(setting: Setting) -> tuple[int, int]:
+            steps = zip(levels, setting, strict=True)
+            distance = sum(abs(along.index(i) - (len(along) - 1) // 2) for along, i in steps)
+            return -int(self.tried[setting].sum()), distance
+
+        return min(self.settings, key=remoteness)
+
+    def coordinates(self, setting: Setting) -> dict[str, float]:
+        values = {name: float(self.axis_values(a)[setting[a]]) for a, name in enumerate(AXES)}
+        return values if self.family == "pdf" else {**values, "nu_max": np.nan}
+
+
+def open_summary(study: str | Path) -> xr.Dataset:
+    """The summary of a study folder, or that file itself, without its bulky `reason`."""
+    path = Path(study) / "summary.nc" if Path(study).is_dir() else Path(study)
+    remedy = "give the folder of a finished study, such as results/ioffe"
+    try:
+        summary = xr.open_dataset(path, engine="netcdf4", drop_variables=["reason"])
+    except OSError as error:
+        raise LatreconError(f"cannot read {path}: {error.strerror}; {remedy}") from None
+    if not {*AXES, "scenario", "method", "realisation"} <= set(summary.dims):
+        raise LatreconError(f"{path} is not the summary of a study; {remedy}")
+    if summary.attrs.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
+        raise LatreconError(f"{path} was written by a newer latrecon; upgrade to read it")
+    return summary
+
+
+def open_curves(study: str | Path, truth: int) -> xr.Dataset:
+    path = Path(study) / "curves.nc"
+    try:
+        return xr.open_dataset(path, engine="netcdf4", group=f"scenario_{truth}")
+    except OSError as error:
+        raise LatreconError(f"cannot read {path}: {error}; run the study to its end") from None
+
+
+def cases(summary: xr.Dataset) -> list[Case]:
+    """Every case, in the order of the study's scenarios."""
+    by_name: dict[tuple[str, str], list[int]] = {}
+    kinds = zip(summary["scenario_name"].values, summary["family"].values, strict=True)
+    for truth, (name, family) in enumerate(kinds):
+        by_name.setdefault((str(name), str(family)), []).append(truth)
+    found = []
+    for (name, _), truths in by_name.items():
+        if len(truths) > LARGEST_UNPOOLED:
+            found.append(Case(summary, f"{name} ({len(truths)} truths)", tuple(truths)))
+        else:
+            found += [Case(summary, str(summary["scenario"].values[i]), (i,)) for i in truths]
+    return sorted(found, key=lambda case: case.truths)

@@ -1,0 +1,1 @@
+"""Figures of a study or of single results, drawn without pyplot."""

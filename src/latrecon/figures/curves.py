@@ -1,0 +1,242 @@
+"""Estimates and their bands, one panel each, above the data and the residuals."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from latrecon.arrays import Array
+from latrecon.figures import style
+from latrecon.wording import NU, with_units
+
+BAND_OPACITY = (0.35, 0.17)
+# Residuals of more methods than this are shown as a map.
+MOST_OVERLAID = 4
+# A logarithmic panel reaches this far below its peak.
+DEPTH = 1e-7
+OMEGA, RHO, TAU = "ω", "\N{GREEK SMALL LETTER RHO}", "τ"
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One reconstruction. A failed one is all NaN."""
+
+    name: str
+    # Picks the colour and the marker.
+    index: int
+    x: Array
+    value: Array
+    # (level, x)
+    lower: Array
+    upper: Array
+    points: Array
+    mean: Array
+    error: Array
+    predicted: Array
+    truth: Array | None = None
+    # Written in the panel's corner.
+    remark: str = ""
+
+    @property
+    def residuals(self) -> Array:
+        """In units of the error; NaN at an exact point."""
+        return (self.predicted - self.mean) / np.where(self.error > 0, self.error, np.nan)
+
+
+def draw_curves(
+    sheet: style.Sheet,
+    curves: Sequence[Curve],
+    family: str,
+    units: Mapping[str, object],
+    window: tuple[float, float] | None = None,
+) -> Figure:
+    """`units` has the keys x_units, f_units and point_units; `window` is the range of interest."""
+    symbols = ("x", "q(x)", NU) if family == "pdf" else (OMEGA, f"{RHO}({OMEGA})", TAU)
+    x_name, f_name, point_name = (
+        with_units(symbol, units.get(f"{key}_units"))
+        for symbol, key in zip(symbols, ("x", "f", "point"), strict=True)
+    )
+    columns = len(curves) if len(curves) <= 3 else 2 if len(curves) == 4 else 3
+    columns += len(curves) > 9
+    height = (2.4, 1.7, 1.35, 1.1)[columns - 1]
+    for start in range(0, len(curves), columns):
+        batch = curves[start : start + columns]
+        is_last = start + columns >= len(curves)
+        panels = sheet.row(
+            len(batch), height, columns, gap=0.42, above=0.24, below=0.36 if is_last else 0.16
+        )
+        for place, (axes, curve) in enumerate(zip(panels, batch, strict=True), start):
+            _estimate(axes, curve, family, window)
+            style.label(
+                axes,
+                x=x_name if place + columns >= len(curves) else "",
+                y="" if place % columns else f_name,
+                title=style.shorten(curve.name, 108 // columns),
+            )
+    _data_and_residuals(sheet, curves, point_name)
+    return sheet.finish()
+
+
+def _estimate(axes: Axes, curve: Curve, family: str, window: tuple[float, float] | None) -> None:
+    x, colour = curve.x, style.colour(curve.index)
+    guide = curve.value if curve.truth is None else curve.truth
+    poles = curve.truth is not None and 0 < np.count_nonzero(guide) < 0.1 * x.size
+    if family == "pdf":
+        axes.set_xlim(0, max(1, x[-1]))
+        # A PDF may diverge at 0, which must not flatten the rest.
+        bulk = x >= min(0.07, window[0] if window else 1, x[-1])
+        low, high = _linear_limits(guide[bulk] if curve.truth is not None else _body(curve, bulk))
+        logarithmic = False
+    else:
+        start, stop = _span(x, window)
+        axes.set_xlim(start, stop)
+        seen = (x >= start) & (x <= stop)
+        low, high, logarithmic = _spectrum_limits(curve, guide, seen, poles)
+    # Far-off values are cut near the frame, where they cost nothing to render.
+    if logarithmic:
+        style.log_axis(axes, "y", low, high)
+        floor, ceiling = low / 10, high * 10
+    else:
+        axes.set_ylim(low, high)
+        floor, ceiling = low - 20 * (high - low), high + 20 * (high - low)
+    for lower, upper, opacity in zip(curve.lower, curve.upper, BAND_OPACITY, strict=True):
+        band = np.clip([lower, upper], floor, ceiling)
+        axes.fill_between(x, band[0], band[1], color=colour, alpha=opacity, linewidth=0)
+    if poles:
+        axes.vlines(x[guide != 0], floor, ceiling, color="k", linewidth=0.7, linestyle="--")
+    elif curve.truth is not None:
+        axes.plot(x, np.clip(guide, floor, ceiling), "k--", linewidth=0.8, zorder=3)
+    marker = "." if x.size < 30 else ""
+    axes.plot(x, np.clip(curve.value, floor, ceiling), color=colour, linewidth=1.0, marker=marker)
+    remarks = [curve.remark] if curve.remark else []
+    if logarithmic and (curve.value < -low).any():
+        axes.plot(x, np.clip(-curve.value, floor, ceiling), ":", color=colour, linewidth=0.8)
+        remarks.append("dotted: negative")
+    if remarks:
+        backing = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
+        place = {"transform": axes.transAxes, "ha": "right", "va": "top", "bbox": backing}
+        axes.text(0.97, 0.95, "\n".join(remarks), **place, **style.SMALL)
+
+
+def _span(x: Array, window: tuple[float, float] | None) -> tuple[float, float]:
+    start, stop = window or (x[0], x[-1])
+    margin = 0.15 * (stop - start)
+    start, stop = max(x[0], start - margin), min(x[-1], stop + margin)
+    return (start, stop) if start < stop else (x[0] - 0.5, x[-1] + 0.5)
+
+
+def _body(curve: Curve, seen: np.ndarray) -> Array:
+    """The estimate, and as much of its inner band as does not dwarf it."""
+    reach = 2 * np.abs(curve.value[seen]).max(initial=0)
+    return np.clip([curve.value, curve.lower[0], curve.upper[0]], -reach, reach)[:, seen]
+
+
+def _linear_limits(values: Array) -> tuple[float, float]:
+    finite = values[np.isfinite(values)]
+    low, high = finite.min(initial=0), finite.max(initial=0)
+    size = (high - low) or 1.0
+    return low - 0.12 * size, high + 0.3 * size
+
+
+def _spectrum_limits(
+    curve: Curve, guide: Array, seen: np.ndarray, poles: bool
+) -> tuple[float, float, bool]:
+    """The limits of a panel, and whether its peaks are too sharp for a linear one."""
+    shape = guide[seen & np.isfinite(guide)]
+    peak = shape.max(initial=0)
+    sharp = peak > 0 and np.median(np.abs(shape)) < 0.01 * peak and shape.min() > -0.02 * peak
+    if poles or sharp:
+        peak = peak or np.abs(guide).max()
+        low = max(DEPTH * peak, np.quantile(shape, 0.1) / 30 if shape.size else 0)
+        return low, 8 * peak, True
+    return *_linear_limits(shape if curve.truth is not None else _body(curve, seen)), False
+
+
+def _data_and_residuals(sheet: style.Sheet, curves: Sequence[Curve], point_name: str) -> None:
+    fitted = [curve for curve in curves if np.isfinite(curve.residuals).any()]
+    as_map = len(fitted) > MOST_OVERLAID
+    names = [style.shorten(curve.name, 24) for curve in fitted]
+    gap = style.margin_for(names) if as_map else 0.62
+    height = max(1.3, 0.115 * len(fitted))
+    data, residuals = sheet.row(2, height, gap=gap, right=0.6 if as_map else 0.14, above=0.3)
+    _data(data, curves)
+    style.label(data, point_name, "D")
+    _key(data, curves)
+    title = "(fit \N{MINUS SIGN} data) / error"
+    if as_map:
+        scale = Normalize(-3, 3)
+        for row, curve in enumerate(fitted):
+            mesh = residuals.pcolormesh(
+                _edges(curve.points),
+                [row - 0.5, row + 0.5],
+                curve.residuals[None],
+                cmap="RdBu_r",
+                norm=scale,
+            )
+        style.name_rows(residuals, names)
+        bar = sheet.figure.colorbar(mesh, residuals.inset_axes((1.04, 0, 0.05, 1)), extend="both")
+        bar.ax.tick_params(labelsize=style.SMALL["fontsize"], length=2)
+        style.label(residuals, point_name, title=title)
+        return
+    residuals.axhspan(-1, 1, color="0.9", linewidth=0)
+    for curve in fitted:
+        look = {**style.series(curve.index), "linewidth": 0, "markersize": 3, "fillstyle": "none"}
+        residuals.plot(curve.points, curve.residuals, markeredgewidth=0.7, **look)
+    reach = max([3.0, *(1.1 * np.nanmax(np.abs(curve.residuals)) for curve in fitted)])
+    residuals.set_ylim(-reach, reach * (1.6 if len(fitted) > 1 else 1))
+    if len(fitted) > 1:
+        style.legend(residuals, residuals.lines, names, loc="upper center", ncols=2)
+    style.label(residuals, point_name, title=title)
+
+
+def _data(axes: Axes, curves: Sequence[Curve]) -> None:
+    distinct = {curve.mean.tobytes(): curve for curve in reversed(curves)}
+    for curve in distinct.values():
+        colour = "k" if len(distinct) == 1 else style.colour(curve.index)
+        look = {"color": colour, "markersize": 2.2, "elinewidth": 0.7}
+        axes.errorbar(curve.points, curve.mean, curve.error, fmt="o", **look)
+    means = np.concatenate([curve.mean for curve in distinct.values()])
+    if means.size and means.min() > 0 and means.max() > 50 * means.min():
+        style.log_axis(axes, "y", *style.log_limits(means, decades=300))
+
+
+def _key(axes: Axes, curves: Sequence[Curve]) -> None:
+    key: dict[str, Line2D | Patch] = {"estimate": Line2D([], [], color=style.GREY, linewidth=1)}
+    if any(np.isfinite(curve.upper).any() for curve in curves):
+        key["68%"] = Patch(color=style.GREY, alpha=0.46, linewidth=0)
+        key["95%"] = Patch(color=style.GREY, alpha=BAND_OPACITY[1], linewidth=0)
+    if curves[0].truth is not None:
+        key["truth"] = Line2D([], [], color="k", linestyle="--", linewidth=0.8)
+    place = {"loc": "lower left", "bbox_to_anchor": (-0.2, 1.04), "borderaxespad": 0}
+    spacing = {"ncols": 4, "columnspacing": 0.9, "handlelength": 1.5, "handletextpad": 0.4}
+    style.legend(axes, list(key.values()), list(key), **place, **spacing)
+
+
+def _edges(points: Array) -> Array:
+    half = np.diff(points) / 2 if points.size > 1 else np.array([0.5])
+    return np.concatenate(
+        [points[:1] - half[0], points[:-1] + half[: points.size - 1], points[-1:] + half[-1]]
+    )
+
+
+def curve_numbers(curves: Sequence[Curve]) -> pd.DataFrame:
+    """A row for each x of each estimate, then one for each data point."""
+    estimates = [
+        {"method": c.name, "x": c.x, "value": c.value}
+        | {"lower_68": c.lower[0], "upper_68": c.upper[0]}
+        | {"lower_95": c.lower[1], "upper_95": c.upper[1]}
+        | ({} if c.truth is None else {"truth": c.truth})
+        for c in curves
+    ]
+    data = [
+        {"method": c.name, "point": c.points, "mean": c.mean, "error": c.error}
+        | {"predicted": c.predicted, "residual": c.residuals}
+        for c in curves
+    ]
+    return pd.concat(map(pd.DataFrame, estimates + data), ignore_index=True)

@@ -1,0 +1,174 @@
+"""How each method's error depends on nu_max, the number of points and the noise."""
+
+from itertools import product
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
+from matplotlib.colors import LogNorm
+
+from latrecon import wording
+from latrecon.cases import Case, Setting
+from latrecon.figures import style
+from latrecon.figures.export import Exhibit
+from latrecon.figures.framing import SMEARED_NOTE, case_caption, case_sheet, table
+from latrecon.verdict import Average, median
+
+MOST_LINES = 5
+MOST_NUMBERED_CELLS = 24
+# Errors further above the least one would squeeze the methods that matter.
+DECADES = 4
+_MEDIAN = "the median over runs, in which a failed run counts as the worst"
+
+
+def trends(case: Case, score: str) -> Exhibit:
+    """Error against each swept axis, with the others at the central setting."""
+    errors = median(case.scores(score))
+    name = wording.score_name(case.summary, score)
+    cuts = {axis: _cut(case, axis) for axis in case.swept}
+    settings = list(dict.fromkeys(setting for cut in cuts.values() for setting in cut))
+    limits = style.log_limits(np.array([errors.centre[s] for s in settings]), DECADES)
+    held = wording.describe(case, case.central)
+    sheet = case_sheet(case, f"{name}, around {held}")
+    for group in _groups(case, errors):
+        panels = sheet.row(
+            len(cuts), 1.35, max(2, len(cuts)), gap=0.12, right=1.55, above=0.12, below=0.34
+        )
+        for axes, (axis, cut) in zip(panels, cuts.items(), strict=True):
+            _trend(axes, case, axis, cut, errors, group, limits)
+            style.label(axes, wording.axis_name(case, axis), name if axes is panels[0] else "")
+            axes.tick_params(labelleft=axes is panels[0])
+        names = [style.shorten(case.method_label(m), 22) for m in group]
+        handles = [panels[-1].plot([], [], **style.series(m))[0] for m in group]
+        place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "handlelength": 1.4}
+        style.legend(panels[-1], handles, names, handletextpad=0.4, **place)
+    caption = (
+        f"{name} against each swept quantity, the others being held at {held}. Points are "
+        f"{_MEDIAN}, and bars its one-sigma interval. An open marker means that some runs "
+        "failed. A marker on the upper edge is off the scale, or failed in half of its runs or "
+        "more."
+    )
+    numbers = table(case, settings, {score: errors})
+    return Exhibit(sheet.finish(), numbers, case_caption(case, caption, SMEARED_NOTE))
+
+
+def _cut(case: Case, axis: int) -> list[Setting]:
+    return [(*case.central[:axis], i, *case.central[axis + 1 :]) for i in case.levels(axis)]
+
+
+def _scored(case: Case, errors: Average) -> list[int]:
+    return [m for m in case.tried_methods if errors.runs[..., m].any()]
+
+
+def _groups(case: Case, errors: Average) -> list[list[int]]:
+    """Few enough methods to a panel to be told apart, the best first and smeared ones alone."""
+    order = sorted(_scored(case, errors), key=lambda m: errors.centre[case.central][m])
+    kinds = ([m for m in order if case.smeared[m] == kind] for kind in (False, True))
+    return [
+        group.tolist()
+        for methods in kinds
+        if methods
+        for group in np.array_split(methods, -(-len(methods) // MOST_LINES))
+    ]
+
+
+def _trend(
+    axes: Axes,
+    case: Case,
+    axis: int,
+    cut: list[Setting],
+    errors: Average,
+    methods: list[int],
+    limits: tuple[float, float],
+) -> None:
+    levels = case.levels(axis)
+    values = case.axis_values(axis)[levels]
+    x = np.log(values) if values.min() > 0 else np.arange(float(values.size))
+    style.name_ticks(axes.xaxis, x.tolist(), [wording.axis_value(case, axis, i) for i in levels], 4)
+    axes.set_xlim(x[0] - 0.12 * np.ptp(x), x[-1] + 0.12 * np.ptp(x))
+    style.log_axis(axes, "y", *limits)
+    axes.grid(axis="y", color="0.9", linewidth=0.5)
+    for place, method in enumerate(methods):
+        line = errors.at((*np.transpose(cut), method))
+        ran = line.runs > 0
+        # A small shift keeps equal results from hiding one another.
+        at = x[ran] + 0.015 * np.ptp(x) * (place - (len(methods) - 1) / 2)
+        centre, low, high = np.clip([field[ran] for field in line[:3]], *limits)
+        look, marred = style.series(method), line.failures[ran] > 0
+        axes.vlines(at, low, high, color=look["color"], linewidth=0.8)
+        axes.plot(at, centre, clip_on=False, **look)
+        if marred.any():
+            hollow = {**look, "linewidth": 0, "markersize": 4.5, "markerfacecolor": "white"}
+            axes.plot(at[marred], centre[marred], clip_on=False, **hollow)
+
+
+def maps(case: Case, score: str) -> Exhibit:
+    """Error at every setting, one panel for each method, on one scale of colour."""
+    errors = median(case.scores(score))
+    name = wording.score_name(case.summary, score)
+    methods = _scored(case, errors)
+    *down, across = case.swept
+    rows = list(product(*(case.levels(axis) for axis in down)))
+    columns = case.levels(across)[:: -1 if across == 2 else 1]
+    index = np.tile(case.central, (len(rows), len(columns), 1))
+    index[..., down] = np.array(rows, int).reshape(len(rows), 1, len(down))
+    index[..., across] = columns
+    row_names = [
+        ", ".join(wording.axis_value(case, a, i) for a, i in zip(down, row, strict=True))
+        for row in rows
+    ]
+    column_names = [wording.axis_value(case, across, i) for i in columns]
+    limits = style.log_limits(errors.centre, DECADES)
+    scale = LogNorm(*limits, clip=True)
+    sheet = case_sheet(case, name)
+    per_row = min(max(2, len(methods)), 4 if len(columns) <= 3 else 3)
+    height = min(2.2, 0.12 + 0.15 * len(rows))
+    left = style.margin_for(row_names) + 0.2
+    for start in range(0, len(methods), per_row):
+        batch = methods[start : start + per_row]
+        is_last = start + per_row >= len(methods)
+        below = 0.32 if is_last else 0.14
+        panels = sheet.row(len(batch), height, per_row, left, gap=0.1, above=0.22, below=below)
+        for place, (axes, method) in enumerate(zip(panels, batch, strict=True), start):
+            mesh = _map(axes, errors.at((*np.moveaxis(index, -1, 0), method)), scale)
+            is_first = axes is panels[0] and bool(down)
+            style.name_ticks(axes.xaxis, range(len(columns)), column_names, 5)
+            style.name_ticks(axes.yaxis, range(len(rows) * is_first), row_names * is_first, 16)
+            style.label(
+                axes,
+                x=wording.axis_name(case, across) if is_last else "",
+                y=", ".join(wording.axis_name(case, a) for a in down) if is_first else "",
+                title=style.shorten(case.method_label(methods[place]), 104 // per_row),
+            )
+    bar = sheet.row(1, 0.09, left=2.0, right=2.0, above=0.1, below=0.32)[0]
+    sheet.figure.colorbar(mesh, bar, orientation="horizontal")
+    style.log_axis(bar, "x", *limits)
+    style.label(bar, name)
+    caption = (
+        f"{name} at every setting: {_MEDIAN}. Lighter is better. A red corner means that some "
+        "runs failed, a cross that half or more did; a white cell without one was not run."
+    )
+    numbers = table(case, case.settings, {score: errors})
+    return Exhibit(sheet.finish(), numbers, case_caption(case, caption, SMEARED_NOTE))
+
+
+def _map(axes: Axes, errors: Average, scale: LogNorm) -> QuadMesh:
+    rows, columns = errors.centre.shape
+    shown = np.ma.masked_invalid(np.maximum(errors.centre, scale.vmin or 0))
+    x, y = np.arange(columns + 1) - 0.5, np.arange(rows + 1) - 0.5
+    mesh = axes.pcolormesh(x, y, shown, cmap="viridis_r", norm=scale)
+    lost = np.isinf(errors.centre)
+    row, column = np.nonzero(lost)
+    axes.plot(column, row, "x", color="#C00000", markersize=4)
+    for row, column in zip(*np.nonzero((errors.failures > 0) & ~lost), strict=True):
+        corner = (column + np.array([0.5, 0.5, 0.25]), row + np.array([0.5, 0, 0.5]))
+        axes.fill(*corner, facecolor="#E00000", edgecolor="white", linewidth=0.3)
+    if shown.size <= MOST_NUMBERED_CELLS and columns <= 4:
+        for (i, j), value in np.ma.ndenumerate(shown):
+            ink = "white" if scale(value) > 0.45 else "black"
+            font = {**style.SMALL, "fontsize": 6.5, "color": ink}
+            axes.text(
+                j, i, wording.number(errors.centre[i, j], 2), ha="center", va="center", **font
+            )
+    axes.set(xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))
+    return mesh

@@ -1,0 +1,58 @@
+"""A figure on disk: PDF, PNG, the CSV of its numbers and its caption."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+from latrecon.errors import LatreconError
+from latrecon.files import atomic
+
+SUFFIXES = (".pdf", ".png", ".csv", ".txt")
+DOTS_PER_INCH = 200
+# Without a date, the same numbers give the same file.
+_UNDATED = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+
+
+class Exhibit(NamedTuple):
+    figure: Figure
+    numbers: pd.DataFrame
+    caption: str
+
+    def save(self, folder: Path, name: str) -> None:
+        """Write name.pdf, .png, .csv and .txt. Pass users' text through `slug` for a name."""
+        for suffix in (".pdf", ".png"):
+            save_figure(self.figure, folder / f"{name}{suffix}")
+        with atomic(folder / f"{name}.csv") as scratch:
+            _inert(self.numbers).to_csv(scratch, index=False, float_format="%.7g")
+        with atomic(folder / f"{name}.txt") as scratch:
+            scratch.write_text(self.caption + "\n", encoding="utf-8")
+
+
+def save_figure(figure: Figure, path: str | Path) -> None:
+    suffix = Path(path).suffix.lower()
+    if suffix[1:] not in figure.canvas.get_supported_filetypes():
+        raise LatreconError(f"cannot draw to {path}; end the name in .pdf, .png or .svg")
+    # Journals refuse the default Type 3 fonts, and matplotlib has no keyword for this.
+    with atomic(path) as scratch, rc_context({"pdf.fonttype": 42}):
+        figure.savefig(scratch, dpi=DOTS_PER_INCH, metadata=_UNDATED.get(suffix))
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_]+", "_", text).strip("_")[:48] or "_"
+
+
+def _inert(table: pd.DataFrame) -> pd.DataFrame:
+    """Quote the text that a spreadsheet would run as a formula."""
+    quoted = {
+        column: {text: f"'{text}" for text in table[column].unique() if _is_formula(text)}
+        for column in table.select_dtypes(exclude="number")
+    }
+    return table.replace({column: texts for column, texts in quoted.items() if texts})
+
+
+def _is_formula(text: object) -> bool:
+    return isinstance(text, str) and text.lstrip().startswith(("=", "+", "-", "@"))

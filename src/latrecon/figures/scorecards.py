@@ -1,0 +1,116 @@
+"""One row for each method: how often its bands cover, and what it costs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from latrecon import verdict, wording
+from latrecon.cases import Case
+from latrecon.figures import style
+from latrecon.figures.export import Exhibit
+from latrecon.figures.framing import case_caption, case_sheet, method_columns, table
+
+ROW_HEIGHT = 0.17
+
+
+def _panels(sheet: style.Sheet, count: int, names: Sequence[str], right: float) -> list[Axes]:
+    height = 0.1 + ROW_HEIGHT * len(names)
+    panels = sheet.row(count, height, left=style.margin_for(names), gap=0.22, right=right)
+    for axes in panels:
+        style.name_rows(axes, names)
+        axes.grid(axis="y", color="0.92", linewidth=0.5)
+        axes.tick_params(labelleft=axes is panels[0], left=False)
+    return panels
+
+
+def _mark(axes: Axes, row: int, method: int, centre: object, low: object, high: object) -> None:
+    look = {**style.series(method), "markersize": 4.5}
+    axes.plot(np.array([low, high]), [row, row], color=look["color"], linewidth=1.2)
+    axes.plot(np.array([centre]), [row], clip_on=False, **look)
+
+
+def _annotate(axes: Axes, row: int, text: str) -> None:
+    axes.text(1.04, row, text, transform=axes.get_yaxis_transform(), va="center", **style.SMALL)
+
+
+def coverage(case: Case) -> Exhibit:
+    scores = ("coverage_68", "coverage_95")
+    overall = dict(zip(scores, verdict.coverage(case), strict=True))
+    by_setting = {score: verdict.mean(case.scores(score)) for score in scores}
+    methods = case.tried_methods
+    sheet = case_sheet(case, "coverage of the bands")
+    panels = _panels(sheet, 2, [case.method_label(m) for m in methods], right=1.9)
+    for axes, score, nominal in zip(panels, scores, (68, 95), strict=True):
+        axes.axvline(nominal, color="k", linewidth=0.7, linestyle="--")
+        shares = 100 * by_setting[score].centre.reshape(-1, len(case.methods))[:, methods]
+        rows = np.broadcast_to(np.arange(len(methods)), shares.shape)
+        axes.plot(shares.ravel(), rows.ravel(), "|", color="0.6", markersize=5)
+        for row, method in enumerate(methods):
+            _mark(axes, row, method, *(100 * end for end in overall[score].at(method)[:3]))
+        axes.set_xlim(-4, 104)
+        axes.set_xticks([0, 25, 50, 75, 100])
+        style.label(axes, "truth covered [%]", title=f"{nominal}% band")
+    pooled = []
+    for row, method in enumerate(methods):
+        averages = {score: overall[score].at(method) for score in scores}
+        inner, outer = averages.values()
+        failures = f"; {wording.failures(inner)}" if inner.failures else ""
+        judged = verdict.judge_bands(inner, outer)
+        _annotate(panels[1], row, judged + failures if inner.reliable else failures[2:] or judged)
+        pooled.append({"scenario": case.label} | method_columns(case, method, averages))
+    caption = (
+        "the share of the scored range in which each band holds the truth. Markers are means over "
+        "all settings and successful runs, with standard errors; grey ticks are single settings, "
+        "and the dashed line is the nominal level. In the CSV, the rows without a setting are "
+        "the markers."
+    )
+    smeared = "Methods marked (smeared) must cover the truth smeared in the same way."
+    numbers = pd.concat([table(case, case.settings, by_setting), pd.DataFrame(pooled)])
+    return Exhibit(sheet.finish(), numbers, case_caption(case, caption, smeared))
+
+
+def cost_table(cases: Sequence[Case]) -> pd.DataFrame:
+    """The seconds of one reconstruction, failed ones included, by family and method."""
+    rows = []
+    for family in dict.fromkeys(case.family for case in cases):
+        members = [case for case in cases if case.family == family]
+        seconds, succeeded, failed = (
+            np.concatenate([np.moveaxis(a, 3, 0).reshape(a.shape[3], -1) for a in arrays], axis=1)
+            for arrays in zip(
+                *((c.runs("seconds"), c.succeeded, c.failed) for c in members), strict=True
+            )
+        )
+        for method, name in enumerate(members[0].methods):
+            tried = succeeded[method] | failed[method]
+            times = seconds[method][tried & np.isfinite(seconds[method])]
+            if times.size:
+                low, middle, high = np.quantile(times, [0.05, 0.5, 0.95])
+                rows.append(
+                    {"family": family, "method": name, "seconds": middle}
+                    | {"seconds_5%": low, "seconds_95%": high, "total_seconds": times.sum()}
+                    | {"failures": int(failed[method].sum()), "runs": int(tried.sum())}
+                )
+    return pd.DataFrame(rows)
+
+
+def cost(cases: Sequence[Case], numbers: pd.DataFrame) -> Exhibit:
+    """The figure of `cost_table`."""
+    source = wording.pdf_source(cases[0].summary) if "pdf" in set(numbers["family"]) else ""
+    sheet = style.Sheet("Time for one reconstruction with its bands", source)
+    limits = style.log_limits(numbers[["seconds_5%", "seconds_95%"]].to_numpy())
+    for family, part in numbers.groupby("family", sort=False):
+        records = part.sort_values("seconds").to_dict("records")
+        (axes,) = _panels(sheet, 1, [record["method"] for record in records], right=1.4)
+        style.log_axis(axes, "x", *limits)
+        style.label(axes, "seconds", title="PDFs" if family == "pdf" else "spectra")
+        for row, record in enumerate(records):
+            times = np.clip([record[f"seconds{end}"] for end in ("", "_5%", "_95%")], *limits)
+            _mark(axes, row, cases[0].methods.index(record["method"]), *times)
+            _annotate(axes, row, f"{record['failures']} of {record['runs']} failed")
+    caption = (
+        "Time for one reconstruction with its bands: the median over all scenarios, settings and "
+        "runs, failed ones included. Bars span the central 90% of runs."
+    )
+    return Exhibit(sheet.finish(), numbers, f"{caption} {source}." if source else caption)

@@ -1,0 +1,96 @@
+"""Every figure of a study. A file's name is kind-number-scenario, by which the report sorts."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from latrecon import wording
+from latrecon.cases import AXES, Case, Setting, cases, open_curves, open_summary
+from latrecon.figures import errors, scorecards
+from latrecon.figures.curves import Curve, curve_numbers, draw_curves
+from latrecon.figures.export import SUFFIXES, Exhibit, slug
+from latrecon.figures.framing import case_caption, case_sheet
+
+KINDS = ("curves", "trend", "map", "coverage", "cost")
+# Limits that keep a large study's figures few; the report's tables hold every case.
+MOST_CASES = 24
+TRUTHS_PER_POPULATION = 3
+
+
+def draw_study(study: str | Path) -> list[str]:
+    """Fill study/figures, and return the figures' names."""
+    folder = Path(study) / "figures"
+    names = []
+    with open_summary(study) as summary:
+        folder.mkdir(exist_ok=True)
+        for name, exhibit in _exhibits(Path(study), summary):
+            exhibit.save(folder, name)
+            names.append(name)
+    for kind in KINDS:
+        for path in folder.glob(f"{kind}-[0-9][0-9]*"):
+            if path.suffix in SUFFIXES and path.stem not in names:
+                path.unlink()
+    return names
+
+
+def _exhibits(study: Path, summary: xr.Dataset) -> Iterator[tuple[str, Exhibit]]:
+    judged = [case for case in cases(summary) if case.settings]
+    for number, case in enumerate(judged[:MOST_CASES], 1):
+        stem = f"{number:02d}-{slug(case.label)}"
+        count = min(len(case.truths), TRUTHS_PER_POPULATION)
+        for place in np.linspace(0, len(case.truths) - 1, count).astype(int):
+            ending = f"-{place:04d}" if count > 1 else ""
+            yield f"curves-{stem}{ending}", reconstructions(study, case, case.central, int(place))
+        for score in filter(case.has, case.headline_scores if case.swept else ()):
+            yield f"trend-{stem}-{score}", errors.trends(case, score)
+            yield f"map-{stem}-{score}", errors.maps(case, score)
+        if case.has("coverage_68"):
+            yield f"coverage-{stem}", scorecards.coverage(case)
+    costs = scorecards.cost_table(judged)
+    if not costs.empty:
+        yield "cost-00", scorecards.cost(judged, costs)
+
+
+def reconstructions(study: Path, case: Case, setting: Setting, place: int = 0) -> Exhibit:
+    """Every method on the first realisation, for the case's truth at `place`."""
+    truth = case.truths[place]
+    label = str(case.summary["scenario"].values[truth])
+    with open_curves(study, truth) as stored:
+        cell = stored.isel(dict(zip(AXES, setting, strict=True), realisation=0)).load()
+    cell = cell.isel(point=np.isfinite(cell["points"].values))
+    curves = []
+    for method in np.flatnonzero(case.tried[setting]).tolist():
+        own = cell.isel(method=method)
+        status = str(case.status[setting][method, place, 0])
+        failed = case.failed[setting][method, place]
+        remarks = [] if status == "ok" else [status.replace("_", " ")]
+        if failed.any():
+            remarks.append(f"{failed.sum()} of {failed.size} failed")
+        reference = own["reference"] if own["reference"].notnull().any() else own["truth"]
+        keys = ("x", "value", "lower", "upper", "points", "mean", "error", "predicted")
+        x, value, lower, upper, points, mean, error, predicted = (
+            own[key].values.astype(float) for key in keys
+        )
+        curves.append(
+            Curve(
+                case.method_label(method),
+                method,
+                *(x, value, lower, upper, points, mean, error, predicted),
+                truth=reference.values.astype(float),
+                remark="\n".join(remarks),
+            )
+        )
+    held = wording.describe(case, setting)
+    low, high = case.window(truth)
+    sheet = case_sheet(case, held, label)
+    figure = draw_curves(sheet, curves, case.family, cell.attrs, (low, high))
+    caption = (
+        f"each method's estimate with its 68% and 95% bands, for the first noise realisation at "
+        f"{held}. The truth is dashed; poles are vertical lines. Scores are taken between "
+        f"{wording.number(low)} and {wording.number(high)}. Below are the data and each fit's "
+        "residuals."
+    )
+    smeared = "Panels marked (smeared) show the truth smeared as that method smears it."
+    return Exhibit(figure, curve_numbers(curves), case_caption(case, caption, smeared, label))
