@@ -8,15 +8,17 @@ from latrecon.version import __version__
 
 if TYPE_CHECKING:
     from latrecon.data import Data
+    from latrecon.mock_data import mock
     from latrecon.result import reconstruct
 
 # Imported on first use, so that `latrecon --help` and short jobs start at once.
 _HOMES = {
     "Data": "latrecon.data",
+    "mock": "latrecon.mock_data",
     "reconstruct": "latrecon.result",
 }
 
-__all__ = ["Data", "LatreconError", "__version__", "reconstruct"]
+__all__ = ["Data", "LatreconError", "__version__", "mock", "reconstruct"]
 
 
 def __getattr__(name: str) -> Any:

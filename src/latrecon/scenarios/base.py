@@ -33,6 +33,10 @@ class Truth:
     slope: Callable[[Array], Array] | None = None
     # points -> (replica, point), where the truth is the mean of an ensemble.
     replicas: Callable[[Array], Array] | None = None
+    replica_slopes: Callable[[Array], Array] | None = None
+    # Bin edges -> (x, mass): f as point masses that resolve those bins and cover all of its
+    # support, for smearing it. By default the bins themselves are used.
+    masses: Callable[[Array], tuple[Array, Array]] | None = None
     peaks: tuple[Peak, ...] = ()
     # Re V + i Im V, for Wilson correlators.
     potential: complex | None = None

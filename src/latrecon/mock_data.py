@@ -1,0 +1,24 @@
+"""`mock`: data with a known answer."""
+
+from numpy.typing import ArrayLike
+
+from latrecon.data import Data
+from latrecon.noise import add_noise, exact_data, load_noise_model
+from latrecon.options import Spec
+from latrecon.scenarios import load_scenario
+
+
+def mock(
+    scenario: Spec,
+    points: ArrayLike,
+    noise: float = 1e-4,
+    seed: int = 0,
+    noise_model: Spec = "relative",
+) -> Data:
+    """The scenario's exact data at `points`, plus one draw of noise.
+
+    `scenario` and `noise_model` are names, or mappings with a "name" and options. `noise` is
+    dD/D under the default model, and zero gives the exact mean.
+    """
+    model = load_noise_model(noise_model)
+    return add_noise(exact_data(load_scenario(scenario).truth(), points), model, noise, seed)

@@ -1,0 +1,186 @@
+"""Noise models, and the two stages that make mock data: exact integrals, then noise."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field, PositiveFloat
+
+from latrecon.arrays import Array, finite_array
+from latrecon.data import MAX_POINTS, Data
+from latrecon.errors import LatreconError, unknown_name
+from latrecon.options import BaseOptions, Spec, split_spec, validated
+from latrecon.scenarios.base import Truth
+
+Exact = Mapping[str, Any]
+# A draw at noise = 1: the shift, and either its errors (a vector) or its covariance (a matrix).
+Draw = tuple[Array, Array]
+
+
+class NoiseModel(BaseOptions):
+    name: ClassVar[str]
+
+    def draw(self, exact: Exact, key: str, rng: np.random.Generator) -> Draw:
+        """Noise for exact[key], where key is "mean" or "slope"."""
+        raise NotImplementedError
+
+
+class _Pointwise(NoiseModel):
+    exact_origin: bool = False
+    """Leave the point at t = 0 without noise, as in data that are normalised there."""
+
+    def errors(self, exact: Exact, values: Array) -> Array:
+        raise NotImplementedError
+
+    def draw(self, exact: Exact, key: str, rng: np.random.Generator) -> Draw:
+        errors = self.errors(exact, exact[key])
+        if self.exact_origin and key == "mean":
+            errors = np.where(exact["points"] == 0, 0.0, errors)
+        return errors * rng.standard_normal(errors.size), errors
+
+
+class Relative(_Pointwise):
+    """Independent errors noise * |D|, as in the papers."""
+
+    name = "relative"
+
+    floor: float = Field(0.1, ge=0, le=1)
+    """Beside a zero of D, |D| counts as at least this share of its value across the zero."""
+
+    def errors(self, exact: Exact, values: Array) -> Array:
+        # Without a floor, a point that falls on a zero would become an exact constraint.
+        order = np.argsort(exact["points"], kind="stable")
+        size, sign = np.abs(values[order]), np.sign(values[order])
+        crossing = self.floor * (sign[1:] != sign[:-1])
+        across = np.maximum(np.append(crossing * size[1:], 0), np.append(0, crossing * size[:-1]))
+        errors = np.empty(values.size)
+        errors[order] = np.maximum(size, across)
+        return errors
+
+
+class Absolute(_Pointwise):
+    """Independent errors equal to `noise`, in the units of D."""
+
+    name = "absolute"
+
+    def errors(self, exact: Exact, values: Array) -> Array:
+        return np.ones(values.size)
+
+
+class Correlated(_Pointwise):
+    """Errors that grow with t and are correlated between neighbours, as on the lattice."""
+
+    name = "correlated"
+
+    growth: PositiveFloat = 10.0
+    """The factor by which the noise grows, exponentially, from t = 0 to the farthest point."""
+    length: PositiveFloat = 0.2
+    """The correlation length, as a share of the distance to the farthest point."""
+
+    def errors(self, exact: Exact, values: Array) -> Array:
+        # The noise of Ioffe-time data does not shrink where the signal does.
+        size = np.abs(values).max() if exact["family"] == "pdf" else np.abs(values)
+        return size * self.growth ** (exact["distance"] / (exact["distance"].max() or 1.0))
+
+    def draw(self, exact: Exact, key: str, rng: np.random.Generator) -> Draw:
+        errors = super().draw(exact, key, rng)[1]
+        times = exact["points"] / (self.length * (exact["distance"].max() or 1.0))
+        # An exponential correlation is a Markov chain in t, which needs no factorisation.
+        order = np.argsort(times)
+        kept = np.exp(-np.diff(times[order], prepend=-np.inf))
+        fresh = np.sqrt(1 - kept**2) * rng.standard_normal(times.size)
+        unit, state = np.empty(times.size), 0.0
+        for place, keep, add in zip(order.tolist(), kept.tolist(), fresh.tolist(), strict=True):
+            unit[place] = state = keep * state + add
+        return errors * unit, np.exp(-np.abs(times - times[:, None])) * np.outer(errors, errors)
+
+
+class Replicas(NoiseModel):
+    """The covariance of a PDF set's replicas, so that noise = 1 is their spread."""
+
+    name = "replicas"
+
+    shift: Literal["gaussian", "replica"] = "gaussian"
+    """A realisation is a Gaussian draw with that covariance, or one replica picked at random."""
+
+    def draw(self, exact: Exact, key: str, rng: np.random.Generator) -> Draw:
+        replicas = exact.get("replicas" if key == "mean" else "replica_slopes")
+        if replicas is None:
+            raise LatreconError(
+                "the noise model 'replicas' needs a PDF set of Monte Carlo replicas with several "
+                "members, such as {set: NNPDF31_nnlo_as_0118, members: replicas}"
+            )
+        count = len(replicas)
+        spread = replicas - replicas.mean(axis=0)
+        # A normalisation fixes D(0), whose spread is then rounding alone.
+        spread[:, np.abs(spread).max(axis=0) < 1e-13 * np.abs(replicas).max()] = 0.0
+        if self.shift == "replica":
+            shift = spread[rng.integers(count)]
+        else:
+            shift = rng.standard_normal(count) @ spread / np.sqrt(count - 1)
+        return shift, spread.T @ spread / (count - 1)
+
+
+NOISE_MODELS: dict[str, type[NoiseModel]] = {
+    model.name: model for model in (Relative, Absolute, Correlated, Replicas)
+}
+
+
+def load_noise_model(spec: Spec | NoiseModel) -> NoiseModel:
+    if isinstance(spec, NoiseModel):
+        return spec
+    name, values = split_spec(spec, "noise model")
+    if name.lower() not in NOISE_MODELS:
+        raise LatreconError(unknown_name("noise model", name, NOISE_MODELS))
+    return validated(NOISE_MODELS[name.lower()], values, f"noise model {name}")
+
+
+def seed_from_name(seed: int, *names: object) -> int:
+    """A seed below 2^63 that depends only on `seed` and on the names as text."""
+    digest = hashlib.sha256(json.dumps([int(seed), *map(str, names)]).encode()).digest()
+    return int.from_bytes(digest[:8]) >> 1
+
+
+def exact_data(truth: Truth, points: ArrayLike) -> dict[str, np.ndarray]:
+    """All that `add_noise` needs, as arrays that np.savez can hold without pickling."""
+    times = finite_array(points, "points", 1)
+    if times.size > MAX_POINTS:
+        raise LatreconError(f"{times.size} points exceed the limit of {MAX_POINTS}")
+    extent = getattr(truth.kernel, "extent", None)
+    exact: dict[str, np.ndarray] = {
+        "points": times,
+        "mean": finite_array(truth.exact(times), "the scenario's exact data", 1),
+        # From the source, which a finite time direction repeats at its far end.
+        "distance": np.abs(times if extent is None else np.minimum(times, extent - times)),
+        "family": np.array(truth.kernel.family),
+        "attrs": np.array(json.dumps(truth.attrs, default=float)),
+    }
+    for key in ("slope", "replicas", "replica_slopes"):
+        if (function := getattr(truth, key)) is not None:
+            exact[key] = np.asarray(function(times), float)
+    return exact
+
+
+def add_noise(exact: Exact, model: Spec | NoiseModel, noise: float, seed: int) -> Data:
+    """One realisation, with the true covariance. `exact` comes from `exact_data`."""
+    model = load_noise_model(model)
+    if not isinstance(noise, Real) or not 0 <= noise < np.inf:
+        raise LatreconError(f"noise = {noise!r} must be a number, zero or positive, such as 1e-4")
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise LatreconError(f"seed = {seed!r} must be a whole number, zero or positive")
+    rng = np.random.default_rng(seed)
+
+    def noisy(key: str) -> dict[str, Any]:
+        shift, size = model.draw(exact, key, rng)
+        errors = {"error": noise * size} if size.ndim == 1 else {"cov": noise**2 * size}
+        return {"points": exact["points"], "mean": exact[key] + noise * shift, **errors}
+
+    values, slope = noisy("mean"), None
+    if "slope" in exact and (not isinstance(model, Replicas) or "replica_slopes" in exact):
+        slope = Data(**noisy("slope"))
+    attrs = {"noise": float(noise), "noise_model": model.name, "seed": str(seed)}
+    return Data(**values, slope=slope, attrs=json.loads(str(exact["attrs"])) | attrs)

@@ -1,0 +1,59 @@
+"""The table of scenarios.
+
+A scenario is a module with a class `Options`, a function `truth(options) -> Truth` and `FAMILY`,
+which is "pdf", "spectrum" or a function of the options. Modules load by name, so that a job
+neither imports nor depends on the scenarios that it does not use.
+"""
+
+from dataclasses import dataclass, replace
+from types import ModuleType
+from typing import Any
+
+from latrecon.errors import LatreconError
+from latrecon.kernels import Family
+from latrecon.options import Spec, load_module
+from latrecon.scenarios.base import Truth
+
+NAMES = (
+    "beta",
+    "htl_line",
+    "htl_loop",
+    "pdf_a",
+    "pdf_b",
+    "peaks",
+    "table",
+    "three_deltas",
+)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    module: ModuleType
+    options: Any
+
+    @property
+    def family(self) -> Family:
+        """Known without computing the truth, unless a user's module does not state it."""
+        stated = getattr(self.module, "FAMILY", None)
+        if stated is None:
+            return self.truth().kernel.family
+        return stated(self.options) if callable(stated) else stated
+
+    def truth(self) -> Truth:
+        truth = self.module.truth(self.options)
+        if not isinstance(truth, Truth):
+            raise LatreconError(
+                f"truth(options) of scenario {self.name} must return a latrecon.scenarios.Truth, "
+                f"not a {type(truth).__name__}"
+            )
+        return replace(truth, attrs={"scenario": self.name, **truth.attrs})
+
+
+def load_scenario(spec: Spec) -> Scenario:
+    name, module, options = load_module(spec, "scenario", __name__, NAMES)
+    if not callable(getattr(module, "truth", None)):
+        raise LatreconError(f"scenario {name} must define truth(options)")
+    if getattr(module, "FAMILY", "pdf") not in ("pdf", "spectrum") and not callable(module.FAMILY):
+        raise LatreconError(f"scenario {name}: FAMILY must be 'pdf' or 'spectrum'")
+    return Scenario(name, module, options)

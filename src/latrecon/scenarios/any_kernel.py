@@ -1,0 +1,75 @@
+"""What the scenarios that take any kernel share: its name, the times, the grid, the window."""
+
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from latrecon.arrays import Array
+from latrecon.errors import LatreconError
+from latrecon.grids import MAX_GRID, midpoints
+from latrecon.kernels import Family, FiniteExtent, load_kernel
+from latrecon.options import BaseOptions
+from latrecon.scenarios.base import Truth
+from latrecon.scenarios.distribution import PDF_GRID_SIZE, Distribution, truth_of
+
+SPECTRUM_GRID_SIZE = 1200
+
+
+class KernelOptions(BaseOptions):
+    kernel: str | dict[str, Any] = "laplace"
+    """A kernel's name, or a mapping with its options."""
+    t_range: tuple[float, float] | None = None
+    """The first and last time of a spectrum's data. By default [0, 20], or as much of the
+    kernel's extent as is independent."""
+    x_range: tuple[float, float] | None = None
+    """The ends of a spectrum's reconstruction grid."""
+    grid_size: int | None = Field(None, ge=2, le=MAX_GRID)
+    """The number of grid points: 1200 for a spectrum and 2000 for a PDF by default."""
+    window: tuple[float, float] | None = None
+    """The range that is scored: all of the grid for a spectrum and [0.1, 0.9] for a PDF."""
+
+    @model_validator(mode="after")
+    def _check_ranges(self) -> Self:
+        try:
+            kernel = load_kernel(self.kernel)
+        except LatreconError as error:
+            raise ValueError(str(error)) from None
+        for key in ("t_range", "x_range", "window"):
+            ends = getattr(self, key)
+            if ends and ends[0] >= ends[1]:
+                raise ValueError(f"{key} = {list(ends)} must be [low, high] with low < high")
+        if kernel.family == "pdf" and (self.t_range or self.x_range):
+            raise ValueError(
+                f"t_range and x_range are for spectra; with the {kernel.name} kernel x spans "
+                "[0, 1] and nu_max sets the points"
+            )
+        first, last = self.t_range or (0.0, 0.0)
+        if isinstance(kernel, FiniteExtent) and (first < 0 or last > kernel.extent):
+            raise ValueError(f"t_range must lie within the extent, [0, {kernel.extent:g}]")
+        return self
+
+
+def family_of(options: KernelOptions) -> Family:
+    return load_kernel(options.kernel).family
+
+
+def kernel_truth(
+    options: KernelOptions, distribution: Distribution, x_range: tuple[float, float], **fields: Any
+) -> Truth:
+    kernel = load_kernel(options.kernel)
+    if kernel.family == "pdf":
+        fields["grid"] = midpoints(0.0, 1.0, options.grid_size or PDF_GRID_SIZE)
+    else:
+        last = 20.0
+        if isinstance(kernel, FiniteExtent):
+            last = kernel.extent / 2 if kernel.symmetric else kernel.extent
+
+        def points(n_points: int, nu_max: float | None) -> Array:
+            return np.linspace(*(options.t_range or (0.0, last)), n_points)
+
+        grid = np.linspace(*x_range, options.grid_size or SPECTRUM_GRID_SIZE)
+        fields |= {"grid": grid, "points": points, "window": x_range}
+    if options.window:
+        fields["window"] = options.window
+    return truth_of(distribution, kernel, **fields)

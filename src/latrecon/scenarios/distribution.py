@@ -1,0 +1,119 @@
+"""A function with poles, and the truth that follows from integrating it accurately."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from latrecon.arrays import Array
+from latrecon.errors import LatreconError
+from latrecon.grids import Grid, midpoints
+from latrecon.kernels import Cosine, Kernel, Sine
+from latrecon.scenarios.base import Peak, Truth
+
+PDF_GRID_SIZE = 2000
+PDF_WINDOW = (0.1, 0.9)
+DEFAULT_NU_MAX = 10.0
+MAX_PANELS = 1_000_000
+# Panels for a PDF, which may have a power-law singularity at either end.
+PDF_PANELS = np.r_[
+    0,
+    np.geomspace(1e-40, 0.1, 130),
+    np.linspace(0.1, 0.9, 81)[1:-1],
+    1 - np.geomspace(0.1, 1e-12, 40),
+    1,
+]
+
+_legendre = cache(np.polynomial.legendre.leggauss)
+
+
+def gauss_rule(edges: Array, order: int) -> tuple[Array, Array]:
+    """Nodes and weights of Gauss-Legendre rules on the panels between `edges`."""
+    nodes, weights = _legendre(order)
+    half = np.diff(edges)[:, None] / 2
+    return (edges[:-1, None] + half * (nodes + 1)).ravel(), (half * weights).ravel()
+
+
+def apply_kernel(
+    kernel: Callable[[Array, Array], Array], points: Array, x: Array, masses: Array
+) -> Array:
+    """masses @ kernel(points, x).T, in blocks of x that keep the memory small."""
+    block = max(1, 1_000_000 // points.size)
+    total = np.zeros((*masses.shape[:-1], points.size))
+    for start in range(0, x.size, block):
+        part = slice(start, start + block)
+        total += masses[..., part] @ kernel(points, x[part]).T
+    return total
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """`function` is smooth on each of its `panels` and zero outside them.
+
+    It may return (replica, x), in which case there are no poles.
+    """
+
+    function: Callable[[Array], Array] = np.zeros_like
+    panels: Array = field(default_factory=lambda: np.empty(0))
+    poles: tuple[Peak, ...] = ()
+
+    def masses(self, edges: Array, order: int = 4) -> tuple[Array, Array]:
+        """Point masses that integrate any function which is smooth between `edges`."""
+        x, masses = np.empty(0), np.empty(0)
+        if self.panels.size:
+            inside = edges[(edges > self.panels[0]) & (edges < self.panels[-1])]
+            x, weights = gauss_rule(np.union1d(self.panels, inside), order)
+            masses = self.function(x) * weights
+        if self.poles:
+            x = np.append(x, [pole.position for pole in self.poles])
+            masses = np.append(masses, [pole.weight for pole in self.poles])
+        return x, masses
+
+    def transform(
+        self, kernel: Callable[[Array, Array], Array], points: Array, extent: float = 0.0
+    ) -> Array:
+        """The integrals against a kernel that varies on the scale 1/t or 1/extent of x."""
+        points, edges = np.asarray(points, float), self.panels
+        if edges.size:
+            count = (edges[-1] - edges[0]) * max(np.abs(points).max(), extent) / 2
+            if count > MAX_PANELS:
+                raise LatreconError(
+                    f"points up to {np.abs(points).max():g} are too large for a function on "
+                    f"[{edges[0]:g}, {edges[-1]:g}]; check the units of both"
+                )
+            edges = np.linspace(edges[0], edges[-1], int(count) + 2)
+        return apply_kernel(kernel, points, *self.masses(edges, order=10))
+
+    def density(self, grid: Grid) -> Array:
+        x, masses = self.masses(grid.edges, order=8)
+        bins = np.searchsorted(grid.edges, x, side="right")
+        bins[x == grid.edges[-1]] -= 1
+        return np.bincount(bins, masses, len(grid) + 2)[1:-1] / grid.weight
+
+
+def ioffe_times(n_points: int, nu_max: float | None) -> Array:
+    return np.linspace(0.0, DEFAULT_NU_MAX if nu_max is None else nu_max, n_points)
+
+
+def cosine_slope(points: Array, x: Array) -> Array:
+    return -x * Sine()(points, x)
+
+
+def truth_of(distribution: Distribution, kernel: Kernel | None = None, **fields: Any) -> Truth:
+    """The truth of any distribution. A PDF needs no other field; a spectrum needs `grid`,
+    `points` and `window`."""
+    kernel = kernel or Cosine()
+    derived: dict[str, Any] = {
+        "exact": partial(distribution.transform, kernel, extent=getattr(kernel, "extent", 0.0)),
+        "density": distribution.density,
+        "masses": distribution.masses,
+        "peaks": distribution.poles,
+    }
+    if kernel.family == "pdf":
+        grid = midpoints(0.0, 1.0, PDF_GRID_SIZE)
+        derived |= {"grid": grid, "points": ioffe_times, "window": PDF_WINDOW}
+    if isinstance(kernel, Cosine):
+        derived["slope"] = partial(distribution.transform, cosine_slope)
+    return Truth(kernel=kernel, **(derived | fields))

@@ -1,0 +1,13 @@
+"""The Wilson loop: the same peak as the lines', with 0.1% of the weight, below a broad hump."""
+
+import numpy as np
+
+from latrecon.scenarios.base import Truth
+from latrecon.scenarios.htl import HtlOptions, wilson_truth
+
+FAMILY = "spectrum"
+Options = HtlOptions
+
+
+def truth(options: HtlOptions) -> Truth:
+    return wilson_truth(options, loop=True, grid=np.linspace(-126.0, 189.0, 1000))

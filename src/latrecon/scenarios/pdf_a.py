@@ -1,0 +1,11 @@
+"""Scenario A: q = (u - ubar) - (d - dbar), which diverges at x = 0."""
+
+from latrecon.scenarios.base import Truth
+from latrecon.scenarios.pdf_sets import PdfOptions, pdf_truth
+
+FAMILY = "pdf"
+Options = PdfOptions
+
+
+def truth(options: PdfOptions) -> Truth:
+    return pdf_truth(options, times_x=False)

@@ -1,0 +1,11 @@
+"""Scenario B: x q normalised to 1, which vanishes at x = 0."""
+
+from latrecon.scenarios.base import Truth
+from latrecon.scenarios.pdf_sets import PdfOptions, pdf_truth
+
+FAMILY = "pdf"
+Options = PdfOptions
+
+
+def truth(options: PdfOptions) -> Truth:
+    return pdf_truth(options, times_x=True)
