@@ -13,7 +13,7 @@ FALSE_ALARM = 1e-6
 
 def chi2_quantile(problem: Problem, tail: float = FALSE_ALARM) -> float:
     """The chi^2 that the truth exceeds with probability `tail`."""
-    size, samples = max(1, int((~problem.whiten.exact).sum())), problem.data.n_samples
+    size, samples = max(1, problem.n_measured), problem.data.n_samples
     if samples is None or samples < 2 * size:
         return float(chdtri(size, tail))
     # Hotelling's distribution allows for the noise of an estimated covariance.

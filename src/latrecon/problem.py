@@ -49,6 +49,11 @@ class Problem:
             correlation = None if correlation is None else np.pad(correlation, (0, totals.size))
         self.whiten = whitening(self.mean, error, correlation, self.data.n_samples)
 
+    @property
+    def n_measured(self) -> int:
+        """The rows that are not exact."""
+        return int(np.count_nonzero(~self.whiten.exact))
+
     def kernel_at(self, x: Array) -> Array:
         """K as an array of (row, x)."""
         return self._with_sum_rules(self.kernel(self.data.points, x), x, 1.0)

@@ -6,8 +6,7 @@ from pydantic import Field
 from latrecon.estimate import Estimate
 from latrecon.options import BaseOptions
 from latrecon.problem import Problem
-from latrecon.solvers.beta_shape import ShapeFitter, shape_on
-from latrecon.solvers.resampling import unit_noise
+from latrecon.solvers.beta_shape import ShapeFitter, resampled_shapes, shape_on
 
 FAMILIES = ("pdf",)
 
@@ -23,8 +22,7 @@ class Options(BaseOptions):
 
 def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     fitter = ShapeFitter(problem, options.norm)
-    target = problem.white_mean
-    best = fitter.fit(target)
+    best = fitter.fit(problem.white_mean)
     estimate = Estimate(
         best.norm * shape_on(problem.grid, best.a, best.b),
         predicted=fitter.predict(best),
@@ -32,9 +30,9 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
         diagnostics={"norm": best.norm, "a": best.a, "b": best.b},
     )
     if errors:
-        noises = unit_noise(options.resamples, target.size, options.seed)
-        fits = [fitter.fit(target + noise, near=best) for noise in noises]
-        estimate.draws = np.array([fit.norm * shape_on(problem.grid, fit.a, fit.b) for fit in fits])
+        fits, estimate.draws = resampled_shapes(
+            problem, best, options.resamples, options.seed, options.norm
+        )
         for name, spread in zip(("norm", "a", "b"), np.std(fits, axis=0), strict=False):
             estimate.diagnostics[f"{name}_error"] = float(spread)
     return estimate

@@ -4,16 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import leastsq
-from scipy.special import betainc, expit, logit
+from scipy.special import betainc, betaln, expit, logit
 
 from latrecon.arrays import Array
 from latrecon.grids import Grid
 from latrecon.problem import Problem
+from latrecon.solvers.resampling import unit_noise
 
 # The range of (a, b). Below -1 the shape has no integral.
 LOWEST = np.array([-0.95, -0.5])
 HIGHEST = np.array([20.0, 60.0])
 _STARTS = np.array([(a, b) for a in (-0.7, -0.3, 0.3, 1.5, 5) for b in (0.3, 1.5, 3, 6, 15)])
+# Three-point Gauss rule on [0, 1].
+_NODES = 0.5 + np.sqrt(0.15) * np.array([-1.0, 0.0, 1.0])
+_WEIGHTS = np.array([5, 8, 5]) / 18
 
 
 class Shape(NamedTuple):
@@ -26,11 +30,20 @@ class Shape(NamedTuple):
 def shape_on(grid: Grid, a: float, b: float) -> Array:
     """Bin averages of the unit-area shape."""
     edges = np.clip(grid.edges, 0.0, 1.0)
+    low, high = edges[:-1], edges[1:]
+    width = high - low
+    # The incomplete beta function is slow, and needed only where the shape bends within a bin.
+    smooth = width * (8 + abs(a) + abs(b)) < 0.5 * np.minimum(low, 1 - high)
+    x = low[smooth] + _NODES[:, None] * width[smooth]
+    mass = np.empty(width.size)
+    density = np.exp(a * np.log(x) + b * np.log1p(-x) - betaln(a + 1, b + 1))
+    mass[smooth] = _WEIGHTS @ density * width[smooth]
     # Each side is integrated from its own end, which keeps the digits of both tails.
-    middle = min(int(np.searchsorted(edges, (a + 1) / (a + b + 2))), edges.size - 1)
-    left = np.diff(betainc(a + 1, b + 1, edges[: middle + 1]))
-    right = -np.diff(betainc(b + 1, a + 1, 1 - edges[middle:]))
-    return np.concatenate([left, right]) / grid.weight
+    left = ~smooth & (low < (a + 1) / (a + b + 2))
+    right = ~smooth & ~left
+    mass[left] = betainc(a + 1, b + 1, high[left]) - betainc(a + 1, b + 1, low[left])
+    mass[right] = betainc(b + 1, a + 1, 1 - low[right]) - betainc(b + 1, a + 1, 1 - high[right])
+    return mass / grid.weight
 
 
 def varied(a: float, b: float) -> list[tuple[float, float]]:
@@ -94,3 +107,12 @@ class ShapeFitter:
 
 def fit_shape(problem: Problem) -> Shape:
     return ShapeFitter(problem).fit(problem.white_mean)
+
+
+def resampled_shapes(
+    problem: Problem, best: Shape, count: int, seed: int, norm: float | None = None
+) -> tuple[list[Shape], Array]:
+    """Refits to perturbed data, and their curves."""
+    fitter, target = ShapeFitter(problem, norm), problem.white_mean
+    fits = [fitter.fit(target + noise, best) for noise in unit_noise(count, target.size, seed)]
+    return fits, np.array([fit.norm * shape_on(problem.grid, fit.a, fit.b) for fit in fits])

@@ -1,0 +1,57 @@
+"""BR for functions of either sign: S = sum w (ln(1 + v) - v), with v = |f - m|/h."""
+
+import numpy as np
+
+from latrecon.arrays import Array
+from latrecon.errors import LatreconError
+from latrecon.estimate import Estimate
+from latrecon.options import Curve
+from latrecon.problem import Problem
+from latrecon.solvers.bayesian import TargetOptions, bayesian_estimate, target_rule
+from latrecon.solvers.least_squares import LeastSquares
+from latrecon.solvers.priors import SignedPrior, safe_share
+
+
+class Options(TargetOptions):
+    confidence: Curve | None = None
+    """h on the grid: how far f may stray from the default model. By default h = |m|."""
+
+
+class GeneralizedPrior(SignedPrior):
+    """z follows the slope v/(1 + |v|). Keeping it inside (-1, 1) tames the flat wings."""
+
+    def _terms(self, u: Array, z: Array) -> tuple[Array, Array]:
+        """The slope, and its rate of change with v."""
+        v = (u - self.model) / self.unit
+        wing = 1 + np.abs(v)
+        return v / wing, (1 - z * np.sign(v)) / wing
+
+    def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
+        slope, rate = self._terms(u, z)
+        strength = alpha * self.weight / self.unit
+        return strength * slope, self.unit / (strength * rate)
+
+    def advance(self, u: Array, z: Array, du: Array, alpha: float) -> tuple[float, Array]:
+        slope, rate = self._terms(u, z)
+        dz = slope + rate * du / self.unit - z
+        share = safe_share(-np.abs(dz) / (1 - z * np.sign(dz)))
+        return share, z + share * dz
+
+    def reached(self, u: Array, z: Array, alpha: float) -> float:
+        return alpha
+
+
+def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
+    def make_prior(system: LeastSquares, model: Array) -> GeneralizedPrior:
+        unit = np.abs(model)
+        if options.confidence is not None:
+            unit = problem.grid.extend(options.confidence, "confidence")
+        if (unit <= 0).any():
+            raise LatreconError(
+                "generalized_br needs h > 0 everywhere; give a positive `confidence`, or a "
+                "default model without zeros"
+            )
+        return GeneralizedPrior(system, model, unit)
+
+    rule = target_rule(problem, options)
+    return bayesian_estimate(problem, options, errors, make_prior, rule, positive=False)

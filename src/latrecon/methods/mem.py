@@ -1,0 +1,165 @@
+"""The maximum entropy method: S = sum w (f - m - f ln(f/m))."""
+
+import copy
+from functools import partial
+from math import exp, log
+from typing import Literal
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+from scipy.optimize import leastsq
+from scipy.special import expit
+
+from latrecon.arrays import Array
+from latrecon.estimate import Estimate
+from latrecon.problem import Problem
+from latrecon.solvers.bayesian import (
+    BayesianOptions,
+    Rule,
+    bayesian_estimate,
+    fixed_alpha,
+    fixed_chi2,
+)
+from latrecon.solvers.least_squares import Floor, LeastSquares
+from latrecon.solvers.newton import Newton
+from latrecon.solvers.priors import PositivePrior
+
+
+class Options(BayesianOptions):
+    alpha: Literal["classic", "bryan", "historic", "chi2kink"] | PositiveFloat = "classic"
+    """The rule that sets alpha, or a fixed value."""
+    alpha_power: float = Field(-1.0, ge=-1, le=1)
+    """The prior P(alpha) = alpha^alpha_power of Bryan's average."""
+    space: Literal["full", "truncated"] = "full"
+    """`truncated` confines ln(f/m) to the kernel's leading singular vectors, as Bryan does."""
+    svd_cut: float = Field(1e-10, gt=0, lt=1)
+    """The least singular value kept in the truncated space, relative to the largest."""
+
+
+class EntropyPrior(PositivePrior):
+    """A barrier guides the iterates where f falls by many decades, and is then taken away."""
+
+    def __init__(self, system: LeastSquares, model: Array) -> None:
+        self.model = model * system.scale
+        self.weight = system.grid.weight / system.scale
+        # The barrier's strength, as a share of the default model's weight in an average bin.
+        self.fraction = 1e-4 if system.problem.kernel.family == "pdf" else 3e-2
+        self.barrier = np.full(
+            model.size, self.fraction * (model @ system.grid.weight) / model.size
+        )
+        self.hardening = False
+
+    def entropy(self, u: Array) -> float:
+        change = u / self.model - 1
+        # log1p keeps the digits close to the model, where the terms cancel.
+        logarithm = np.where(change > -0.5, np.log1p(change), np.log(u / self.model))
+        return float(self.weight @ (self.model * change - u * logarithm))
+
+    def stiffness(self, u: Array) -> float:
+        return float(self.weight @ u + self.barrier.sum())
+
+    def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
+        weight = alpha * self.weight
+        # The barrier is centred on the model, which so stays the optimum at infinite alpha.
+        push = (alpha * self.barrier) * (1 / self.model - 1 / u)
+        return weight * np.log(u / self.model) + push, u / (z + weight)
+
+    def reached(self, u: Array, z: Array, alpha: float) -> float:
+        return alpha if self.hardening else super().reached(u, z, alpha)
+
+    def harden(self) -> bool:
+        if self.fraction < 1e-9:
+            return False
+        self.fraction, self.barrier, self.hardening = self.fraction / 100, self.barrier / 100, True
+        return True
+
+
+def _entropy(solver: Newton, u: Array) -> float:
+    assert isinstance(solver.prior, EntropyPrior)
+    return solver.prior.entropy(u)
+
+
+def _classic(solver: Newton, floor: Floor) -> tuple[Array, None]:
+    """Solve -2 alpha S = sum lambda/(alpha + lambda), with the sum from the Newton matrix."""
+    identity = np.eye(solver.residual.size)
+
+    def criterion(u: Array, chi2: float, alpha: float) -> float:
+        inverse = solver.solve_gram(identity)
+        measured = identity - inverse
+        good = max(float(measured.trace()), 1e-12)
+        good *= (alpha / solver.alpha) ** -min(float(np.vdot(measured, inverse)) / good, 1.0)
+        return log(max(-2 * alpha * _entropy(solver, u) / good, 1e-6))
+
+    solver.search(criterion, tolerance=1e-3)
+    return solver.u, None
+
+
+def _bryan(power: float, solver: Newton, floor: Floor) -> tuple[Array, None]:
+    """Average over P(alpha | data), walking both ways from its peak until nothing is left."""
+
+    def log_weight(at: Newton) -> float:
+        half_log_det = float(np.log(at.factor.diagonal()).sum())
+        fit = at.alpha * _entropy(at, at.u) - at.chi2 / 2
+        return fit - half_log_det + (1 + power) * log(at.alpha)
+
+    _classic(solver, floor)
+    if solver.at_model:
+        return solver.u, None
+    weights, solutions = [log_weight(solver)], [solver.u]
+    for factor in (exp(0.4), exp(-0.4)):
+        walker = solver.fork()
+        for _ in range(100):
+            walker.alpha *= factor
+            walker.z = walker.z * factor
+            walker.converge()
+            weights.append(log_weight(walker))
+            solutions.append(walker.u)
+            if weights[-1] < max(weights) - 8 or walker.at_model:
+                break
+    share = np.exp(np.array(weights) - max(weights))
+    return share @ np.array(solutions) / share.sum(), None
+
+
+def _chi2kink(solver: Newton, floor: Floor) -> tuple[Array, None]:
+    """Fit a step to log chi^2 against log alpha, and take the bend at its foot."""
+    walker = solver.fork()
+    top, ceiling = solver.alpha * 1e3, solver.system.chi2(solver.prior.model)
+    if ceiling < floor.chi2 + floor.directions:
+        return fixed_chi2(None)(solver, floor)
+    scan: list[Newton] = []
+    flat = 0
+    while (flat < 3 or len(scan) < 8) and len(scan) < 60:
+        walker.move_to(top / 10 ** len(scan), exact=False)
+        scan.append(walker.fork())
+        flat += walker.chi2 < floor.chi2 + floor.directions
+    x = np.log10([point.alpha / top for point in scan])
+    y = np.log10([max(point.chi2, 1e-3) for point in scan])
+    guess = [y.min(), np.ptp(y), x[np.argmin(np.abs(y - y.min() - np.ptp(y) / 2))], 2.0]
+    _, _, middle, steepness = leastsq(
+        lambda p: p[0] + p[1] * expit(p[3] * (x - p[2])) - y, guess, full_output=True
+    )[0]
+    kink = float(np.clip(middle - 2.5 / abs(steepness), x.min(), x.max()))
+    vars(solver).update(vars(scan[int(np.argmin(np.abs(x - kink - 0.5)))]))
+    return fixed_alpha(top * 10**kink)(solver, floor)
+
+
+def _truncated(cut: float, system: LeastSquares) -> LeastSquares:
+    """ln(f/m) always lies in the kernel's row space, so truncating the kernel confines it."""
+    root = np.sqrt(system.grid.weight)
+    left, singular, right = np.linalg.svd(system.raw / root, full_matrices=False)
+    keep = singular > cut * singular[0]
+    cut_system = copy.copy(system)
+    cut_system.load(system.problem.whiten((left[:, keep] * singular[keep]) @ right[keep] * root))
+    return cut_system
+
+
+def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
+    rules: dict[str, Rule] = {
+        "classic": _classic,
+        "bryan": partial(_bryan, options.alpha_power),
+        "historic": fixed_chi2(float(problem.n_measured)),
+        "chi2kink": _chi2kink,
+    }
+    rule = rules[options.alpha] if isinstance(options.alpha, str) else fixed_alpha(options.alpha)
+    restrict = partial(_truncated, options.svd_cut) if options.space == "truncated" else None
+    return bayesian_estimate(problem, options, errors, EntropyPrior, rule, True, restrict)

@@ -1,0 +1,35 @@
+"""The quadratic prior: S = -sum w (f - m)^2."""
+
+import numpy as np
+
+from latrecon.arrays import Array
+from latrecon.estimate import Estimate
+from latrecon.problem import Problem
+from latrecon.solvers.bayesian import TargetOptions, bayesian_estimate, target_rule
+from latrecon.solvers.default_models import flat_model
+from latrecon.solvers.least_squares import LeastSquares
+from latrecon.solvers.priors import SignedPrior
+
+
+class Options(TargetOptions):
+    pass
+
+
+class QuadraticPrior(SignedPrior):
+    def __init__(self, system: LeastSquares, model: Array) -> None:
+        level = max(flat_model(system.problem)[0], float(np.median(np.abs(model))))
+        super().__init__(system, model, np.full(model.size, level))
+        self.weight = 2 * level**2 * self.weight
+        self.compliance = self.unit**2 / self.weight
+
+    def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
+        softness = self.compliance / alpha
+        return (u - self.model) / softness, softness
+
+    def advance(self, u: Array, z: Array, du: Array, alpha: float) -> tuple[float, Array]:
+        return 1.0, z
+
+
+def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
+    rule = target_rule(problem, options)
+    return bayesian_estimate(problem, options, errors, QuadraticPrior, rule, positive=False)

@@ -1,0 +1,159 @@
+"""From a prior and a rule for alpha to an estimate with its bands."""
+
+from collections.abc import Callable
+from math import log
+from typing import Literal
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from latrecon.arrays import Array
+from latrecon.errors import LatreconError
+from latrecon.estimate import Estimate
+from latrecon.fit_quality import chi2_quantile
+from latrecon.options import BaseOptions, Curve
+from latrecon.problem import Problem
+from latrecon.solvers.beta_shape import resampled_shapes
+from latrecon.solvers.default_models import ModelChoice, default_model
+from latrecon.solvers.least_squares import Floor, LeastSquares, fitting_system
+from latrecon.solvers.newton import Newton, NotConvergedError, Prior, with_enough_precision
+from latrecon.solvers.resampling import unit_noise
+
+MAX_DRAW_VALUES = 100_000_000
+
+
+class BayesianOptions(BaseOptions):
+    default_model: ModelChoice | Curve = "auto"
+    """`ansatz` (the best fit of x^a (1-x)^b), `flat`, or values on the grid. `auto` is `ansatz`
+    for PDFs and `flat` for spectra."""
+    resamples: int = Field(32, ge=2, le=100_000)
+    """Solves on perturbed data, for the statistical band."""
+    seed: int = Field(0, ge=0)
+    """Seed of the perturbations."""
+    precision: Literal["auto", "double", "extended"] = "auto"
+    """`auto` turns to extended precision where float64 fails the certificate."""
+
+
+class TargetOptions(BayesianOptions):
+    chi2_target: Literal["auto", "paper"] | PositiveFloat = "auto"
+    """The chi^2 that fixes alpha. `auto` is the least possible one plus the number of directions
+    that the data determine; `paper` is chi^2/2 = N."""
+    alpha: PositiveFloat | None = None
+    """A fixed alpha, in place of a target."""
+
+
+# Sets the solver's alpha, and returns the solution u with the chi^2 that it aimed at, if any.
+Rule = Callable[[Newton, Floor], tuple[Array, float | None]]
+PriorMaker = Callable[[LeastSquares, Array], Prior]
+
+
+def fixed_alpha(alpha: float) -> Rule:
+    def rule(solver: Newton, floor: Floor) -> tuple[Array, None]:
+        solver.move_to(alpha)
+        return solver.u, None
+
+    return rule
+
+
+def fixed_chi2(wanted: float | None) -> Rule:
+    """Aim at `wanted`, or above the floor where none is given or it is out of reach."""
+
+    def rule(solver: Newton, floor: Floor) -> tuple[Array, float]:
+        target = floor.chi2 + floor.directions
+        if wanted is not None and wanted > floor.chi2 + 0.01:
+            target = wanted
+        excess = target - floor.chi2
+        solver.search(lambda _u, chi2, _alpha: log(max((chi2 - floor.chi2) / excess, 1e-3)))
+        return solver.u, target
+
+    return rule
+
+
+def target_rule(problem: Problem, options: TargetOptions) -> Rule:
+    if options.alpha is not None:
+        return fixed_alpha(options.alpha)
+    if isinstance(options.chi2_target, str):
+        return fixed_chi2(2.0 * problem.n_measured if options.chi2_target == "paper" else None)
+    return fixed_chi2(options.chi2_target)
+
+
+def bayesian_estimate(
+    problem: Problem,
+    options: BayesianOptions,
+    errors: bool,
+    make_prior: PriorMaker,
+    rule: Rule,
+    positive: bool,
+    restrict: Callable[[LeastSquares], LeastSquares] | None = None,
+) -> Estimate:
+    if errors and options.resamples * len(problem.grid) > MAX_DRAW_VALUES:
+        raise LatreconError(f"resamples times grid points exceed the limit of {MAX_DRAW_VALUES:,}")
+    model = default_model(problem, options.default_model, positive)
+    system, floor = fitting_system(problem, positive)
+    if restrict is not None:
+        system = restrict(system)
+        floor = system.positive_floor
+
+    def work(extended: bool) -> Estimate:
+        def start(values: Array = model.values) -> Newton:
+            return Newton(system, make_prior(system, values[system.parent]), extended)
+
+        solver = start()
+        u, target = rule(solver, floor)
+        estimate = Estimate(system.curve(u), system.predict(u), positive=positive, judge_fit=False)
+        estimate.extras["default_model"] = (("x",), model.values)
+        estimate.diagnostics = _diagnostics(solver, floor, target) | {"default_model": model.kind}
+        # A loose fit is no fault where it was asked for.
+        limit = max(chi2_quantile(problem), floor.chi2 + floor.directions, target or 0.0)
+        if problem.chi2(system.predict(u)) > 1.01 * limit:
+            estimate.status = "poor_fit"
+        if not errors:
+            return estimate
+        centre = system.curve(solver.u)
+        if model.shape is not None and solver.at_model:
+            # The answer is the fitted model itself, so its error is that fit's.
+            scatter = resampled_shapes(problem, model.shape, options.resamples, options.seed)[1]
+        else:
+            noises = unit_noise(options.resamples, system.target.size, options.seed)
+            scatter = np.array([system.curve(_resolved(solver, start, noise)) for noise in noises])
+        estimate.draws = scatter + (estimate.value - centre)
+        variants = [rule(start(values), floor)[0] for values in model.alternatives()]
+        if problem.kernel.family == "spectrum":
+            # The width of a peak that the data do not resolve is set by alpha.
+            variants += [_at_alpha(start(), solver.alpha * factor) for factor in (0.25, 4.0)]
+        estimate.variants = system.curve(np.array(variants))
+        return estimate
+
+    return with_enough_precision(work, options.precision)
+
+
+def _at_alpha(solver: Newton, alpha: float) -> Array:
+    solver.move_to(alpha)
+    return solver.u
+
+
+def _resolved(solver: Newton, start: Callable[[], Newton], noise: Array) -> Array:
+    """Resamples carry twice the noise, so alpha is held rather than searched for again."""
+    twin = solver.fork(noise)
+    try:
+        twin.converge(max_steps=25)
+    except NotConvergedError:
+        return _at_alpha(start().fork(noise), solver.alpha)
+    return twin.u
+
+
+def _diagnostics(
+    solver: Newton, floor: Floor, target: float | None
+) -> dict[str, float | int | str]:
+    return {
+        "alpha": solver.alpha,
+        "chi2_floor": floor.chi2,
+        "directions": floor.directions,
+        **({} if target is None else {"chi2_target": target}),
+        "newton_steps": solver.steps,
+        "newton_decrement": solver.decrement,
+        "relative_step": solver.last_step,
+        "precision": "extended" if solver.extended else "double",
+        "extra_bins": len(solver.system.grid) - len(solver.system.problem.grid),
+        "equals_default_model": int(solver.at_model),
+    }

@@ -1,0 +1,150 @@
+"""chi^2 in the form that the Newton solver wants, and its floor over positive functions."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import nnls
+
+from latrecon.arrays import Array
+from latrecon.errors import LatreconError
+from latrecon.fit_quality import chi2_quantile, misfit
+from latrecon.grids import Grid
+from latrecon.problem import Problem
+
+_SUBDIVISIONS = 5
+_MAX_REFINEMENTS = 8
+
+
+class Floor(NamedTuple):
+    """The least chi^2 that a prior allows, and the number of directions the data determine."""
+
+    chi2: float
+    directions: int
+    solution: Array
+
+
+@dataclass(eq=False)
+class LeastSquares:
+    """chi^2 = |matrix @ u - target|^2 + offset, where u = scale * f on `grid`.
+
+    The columns have unit norm, as those of a Laplace kernel span a hundred decades. `parent`
+    maps each bin of `grid` to the bin of the problem's grid that holds it.
+    """
+
+    problem: Problem
+    grid: Grid
+    parent: np.ndarray
+
+    def __post_init__(self) -> None:
+        problem = self.problem
+        self.refined = self.grid is not problem.grid
+        self.raw = problem.matrix_on(self.grid) if self.refined else problem.matrix
+        self.load(problem.whiten(self.raw))
+
+    def load(self, white: Array) -> None:
+        """Scale and compress a whitened matrix."""
+        vars(self).pop("positive_floor", None)
+        mean = self.problem.white_mean
+        peak = np.abs(white).max(axis=0)
+        if not peak.any():
+            raise LatreconError("the kernel vanishes on the whole grid; check the grid's units")
+        # Columns that underflow, or vanish as sin(0) does, stay small and harmless.
+        peak = np.maximum(peak, 1e-60 * (peak.min(where=peak > 1e-100, initial=peak.max())))
+        unit = white / peak
+        norm = np.maximum(np.sqrt(np.einsum("ij,ij->j", unit, unit)), 1.0)
+        unit /= norm
+        self.scale = peak * norm
+        basis = _row_basis(unit)
+        self.matrix = np.ascontiguousarray(unit if basis is None else basis.T @ unit)
+        self.target = mean if basis is None else basis.T @ mean
+        self.offset = 0.0 if basis is None else float(np.sum((mean - basis @ self.target) ** 2))
+
+    def chi2(self, u: Array) -> float:
+        residual = self.matrix @ u - self.target
+        return float(residual @ residual) + self.offset
+
+    def predict(self, u: Array) -> Array:
+        return self.raw @ (u / self.scale)
+
+    def curve(self, u: Array) -> Array:
+        """f on the problem's grid, for one solution or a stack of them."""
+        f = u / self.scale
+        if not self.refined:
+            return f
+        starts = np.flatnonzero(np.diff(self.parent, prepend=-1))
+        return np.add.reduceat(f * self.grid.weight, starts, axis=-1) / self.problem.grid.weight
+
+    @cached_property
+    def positive_floor(self) -> Floor:
+        # Householder steps keep the digits of light rows only if the heavy ones come first.
+        order = np.argsort(-np.abs(self.target))
+        try:
+            u, _ = nnls(self.matrix[order], self.target[order], maxiter=200 * order.size + 1000)
+        except RuntimeError as error:
+            raise LatreconError(f"the search for the best positive fit failed: {error}") from error
+        return Floor(self.chi2(u), max(1, int(np.count_nonzero(u))), u)
+
+    @cached_property
+    def signed_floor(self) -> Floor:
+        """A direction counts if a function of ordinary size shows in it, or the data do."""
+        left, singular, right = np.linalg.svd(self.matrix, full_matrices=False)
+        signal = left.T @ self.target
+        ordinary = np.linalg.norm(self.target) / np.sqrt(self.scale.size)
+        reach = singular * ordinary
+        seen = (reach > 1) | ((np.abs(signal) > 4) & (reach > 1e-3))
+        count = int(np.flatnonzero(seen).max(initial=0)) + 1
+        u = (signal[:count] / singular[:count]) @ right[:count]
+        return Floor(self.chi2(u), count, u)
+
+
+def on_problem_grid(problem: Problem) -> LeastSquares:
+    return LeastSquares(problem, problem.grid, np.arange(len(problem.grid)))
+
+
+def fitting_system(problem: Problem, positive: bool) -> tuple[LeastSquares, Floor]:
+    """A system whose floor is a good fit. Bins are split where the grid stands in the way."""
+    system = on_problem_grid(problem)
+    floor = system.positive_floor if positive else system.signed_floor
+    for _ in range(_MAX_REFINEMENTS if positive else 0):
+        if floor.chi2 <= len(problem.data):
+            break
+        finer = _refined(system, floor.solution > 0)
+        if finer.positive_floor.chi2 > floor.chi2 - max(1.0, 0.01 * floor.chi2):
+            break
+        system, floor = finer, finer.positive_floor
+    if floor.chi2 > chi2_quantile(problem):
+        model = "positive function" if positive else "function"
+        raise misfit(problem, system.predict(floor.solution), model)
+    return system, floor
+
+
+def _refined(system: LeastSquares, used: np.ndarray) -> LeastSquares:
+    grid = system.grid
+    pieces = np.where(np.convolve(used, np.ones(3))[1:-1] > 0, _SUBDIVISIONS, 1)
+    owner = np.repeat(np.arange(len(grid)), pieces)
+    rank = np.arange(owner.size) - (np.cumsum(pieces) - pieces)[owner]
+    width = (grid.weight / pieces)[owner]
+    left = grid.edges[owner] + rank * width
+    x = np.where(pieces[owner] == 1, grid.x[owner], left + width / 2)
+    finer = Grid(x, np.append(left, grid.edges[-1]), slice(0, x.size))
+    return LeastSquares(system.problem, finer, system.parent[owner])
+
+
+def _row_basis(unit: Array) -> Array | None:
+    """Orthonormal columns that span those of `unit` to rounding, if far fewer than its rows do."""
+    rows, columns = unit.shape
+    size = 48
+    while size <= 0.7 * rows:
+        if size >= columns:
+            return np.linalg.qr(unit)[0]
+        sketch = unit @ np.random.default_rng(0).uniform(-1, 1, (columns, size))
+        basis, triangle = np.linalg.qr(sketch)
+        # Once further random combinations add nothing, the span is complete.
+        fresh = np.abs(np.diag(triangle)) > 2e-15 * np.abs(triangle).max()
+        rank = int(np.flatnonzero(fresh).max()) + 1
+        if rank <= size - 4:
+            return basis[:, : rank + 4]
+        size += size // 2 + 8
+    return None

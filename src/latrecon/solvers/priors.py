@@ -1,0 +1,84 @@
+"""What the priors share, for the Newton solver: those on u > 0, and those on any u."""
+
+import numpy as np
+
+from latrecon.arrays import Array
+from latrecon.errors import LatreconError
+from latrecon.solvers.least_squares import LeastSquares
+
+
+def safe_share(change: Array) -> float:
+    """The share of a step that leaves 5% of each positive number, given their relative changes."""
+    return 0.95 / max(0.95, -float(change.min()))
+
+
+class PositivePrior:
+    """-S = a smooth part - sum barrier ln(u), and z is the barrier's multiplier."""
+
+    model: Array
+    barrier: Array
+
+    def first_guess(self, system: LeastSquares) -> Array:
+        # A start that overshoots a datum by many decades takes a step for each of them.
+        size = max(float(np.linalg.norm(system.target)), 1.0)
+        if system.chi2(self.model) < size**2:
+            return self.model
+        return np.minimum(self.model, size / self.model.size)
+
+    def start(self, system: LeastSquares) -> tuple[Array, Array, float]:
+        u = self.first_guess(system)
+        force = (system.matrix @ u - system.target) @ system.matrix
+        alpha = max(float(np.abs(u * force).sum()), 1.0) / self.stiffness(u)
+        return u, alpha * self.barrier / u, alpha
+
+    def stiffness(self, u: Array) -> float:
+        """The cost in -S of changing every unknown by its own size."""
+        return float(self.barrier.sum())
+
+    def reached(self, u: Array, z: Array, alpha: float) -> float:
+        return float(u @ z / self.barrier.sum())
+
+    def rescaled(self, z: Array, factor: float) -> Array:
+        return z * factor
+
+    def advance(self, u: Array, z: Array, du: Array, alpha: float) -> tuple[float, Array]:
+        change = du / u
+        z_change = alpha * self.barrier / (u * z) - change - 1
+        return safe_share(change), z * (1 + z_change * safe_share(z_change))
+
+    def size(self, u: Array) -> Array:
+        return u
+
+    def harden(self) -> bool:
+        return False
+
+
+class SignedPrior:
+    """-S = sum weight phi((u - model)/unit), with phi(v) = v^2/2 near zero."""
+
+    def __init__(self, system: LeastSquares, model: Array, unit: Array) -> None:
+        self.model, self.unit = model * system.scale, unit * system.scale
+        self.weight = system.grid.weight
+        if not np.abs(self.unit).sum() < 1e13:
+            raise LatreconError(
+                "this kernel spans too many decades for a prior that allows negative values: "
+                "the fit would rest on cancellations below rounding. Use br or mem, or a grid "
+                "without large negative frequencies"
+            )
+
+    def start(self, system: LeastSquares) -> tuple[Array, Array, float]:
+        force = (system.matrix @ self.model - system.target) @ system.matrix
+        alpha = max(float(np.abs(self.unit * force).sum()), 1.0) / float(self.weight.sum())
+        return self.model, np.zeros(self.model.size), alpha
+
+    def reached(self, u: Array, z: Array, alpha: float) -> float:
+        return alpha
+
+    def rescaled(self, z: Array, factor: float) -> Array:
+        return z
+
+    def size(self, u: Array) -> Array:
+        return self.unit + np.abs(u - self.model)
+
+    def harden(self) -> bool:
+        return False
