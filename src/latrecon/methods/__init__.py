@@ -19,7 +19,10 @@ from latrecon.problem import Problem
 
 NAMES = (
     "ansatz",
+    "backus_gilbert",
     "br",
+    "derivative",
+    "direct",
     "generalized_br",
     "mem",
     "quadratic",

@@ -1,0 +1,188 @@
+"""Backus-Gilbert: at each x, the combination of the data whose kernel is narrowest around x."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from latrecon.arrays import Array
+from latrecon.errors import LatreconError
+from latrecon.estimate import Estimate
+from latrecon.options import BaseOptions
+from latrecon.problem import Problem
+from latrecon.solvers.beta_shape import shape_on, varied
+from latrecon.solvers.least_squares import fitting_system
+from latrecon.solvers.linear import noise_of, propagate
+from latrecon.solvers.preconditioner import (
+    Exponents,
+    Preconditioner,
+    exponents_for,
+    shape_quadrature,
+    typical_area,
+)
+
+DEFAULT_RHO = {"covariance": 10.0, "svd": 1e-8, "tikhonov": 1e-8}
+# M diverges for exponents of -1/2 and below, so fitted ones are held above this.
+STEEPEST = -0.4
+# Rows more precise than this, such as exact ones, would hide the others from the SVD.
+SHARPEST = 1e8
+# The size of the stored resolution function, and of a batch of matrices.
+CENTRES, ABSCISSAE = 21, 400
+BATCH_ENTRIES = 2_000_000
+
+
+class Options(BaseOptions):
+    regularisation: Literal["covariance", "svd", "tikhonov"] = "covariance"
+    """How M is made invertible: M + rho C, dropping eigenvalues below rho (the paper), or
+    M + rho 1. Only `covariance` adapts to the noise."""
+    rho: PositiveFloat | None = None
+    """The strength of the regularisation; larger is smoother and less noisy. By default 10 for
+    `covariance`, with C relative to the squared integral of f, and the paper's 1e-8 otherwise."""
+    preconditioner: Preconditioner = "auto"
+    """The exponents [a, b] of the factor x^a (1-x)^b that is divided out of a PDF, both above
+    -1/2, or `none`. `auto` fits them to the data, and uses none for spectra."""
+    variations: Annotated[tuple[Exponents, ...], Field(max_length=100)] | None = None
+    """Other exponents [[a, b], ...], whose largest effect is the systematic error. By default
+    each of the preconditioner's is doubled and halved."""
+
+
+def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
+    exponents = exponents_for(problem, options.preconditioner)
+    fitting_system(problem, positive=False)  # refuses data that the kernel cannot describe
+    if exponents is not None and options.preconditioner == "auto":
+        exponents = _convergent(exponents)
+    averages = _Averages(problem, options, exponents)
+    x = problem.grid.x
+    coefficients, width = averages.at(x)
+    estimate = Estimate(averages.value(coefficients), judge_fit=False)
+    estimate.diagnostics["rho"] = averages.rho
+    if exponents is not None:
+        estimate.diagnostics |= {"preconditioner_a": exponents[0], "preconditioner_b": exponents[1]}
+    if problem.kernel.family == "spectrum":
+        estimate.smearing = averages.resolution
+    centres, abscissae = _thinned(x[problem.grid.shown], CENTRES), _thinned(x, ABSCISSAE)
+    estimate.extras = {
+        "width": (("x",), width),
+        "centre": (("centre",), centres),
+        "abscissa": (("abscissa",), abscissae),
+        "resolution": (("centre", "abscissa"), averages.resolution(centres, abscissae)),
+    }
+    if errors:
+        noise = noise_of(averages.combinations, problem.whiten)
+        propagate(estimate, averages.shape[:, None] * coefficients @ noise.T)
+        others = options.variations
+        if others is None and exponents is not None:
+            others = tuple(_convergent(pair) for pair in varied(*exponents))
+        if others:
+            variants = (_Averages(problem, options, exponents_for(problem, p)) for p in others)
+            estimate.variants = np.array([each.value(each.at(x)[0]) for each in variants])
+    return estimate
+
+
+def _convergent(exponents: tuple[float, float]) -> tuple[float, float]:
+    return max(exponents[0], STEEPEST), max(exponents[1], STEEPEST)
+
+
+def _thinned(x: Array, count: int) -> Array:
+    return x[np.linspace(0, x.size - 1, min(count, x.size)).round().astype(int)]
+
+
+class _Averages:
+    """The problem in an orthonormal basis of the preconditioned kernels, with x on [0, 1].
+
+    M(y) is then well conditioned and has the kernel's numerical rank, however many the data.
+    """
+
+    def __init__(
+        self, problem: Problem, options: Options, exponents: tuple[float, float] | None
+    ) -> None:
+        self.problem, self.exponents = problem, exponents
+        self.rho = options.rho or DEFAULT_RHO[options.regularisation]
+        self.cuts = options.regularisation == "svd"
+        grid = problem.grid
+        self.low, high = problem.kernel.domain or grid.edges[[0, -1]]
+        self.span = high - self.low
+        if exponents is None:
+            self.shape = np.full(len(grid), 1 / self.span)
+        elif min(exponents) <= -0.5:
+            raise LatreconError(
+                f"method backus_gilbert: its integrals diverge for the exponents "
+                f"{list(exponents)}; choose both above -0.5"
+            )
+        else:
+            self.shape = shape_on(grid, *exponents)
+        nodes, mass = self._quadrature(1)
+        kernel = problem.kernel_at(nodes)
+        areas = kernel @ mass
+        nodes, squared_mass = self._quadrature(2)
+        rows = problem.kernel_at(nodes) * np.sqrt(squared_mass)
+        if options.regularisation == "covariance":
+            self._whitened_basis(rows, typical_area(problem, kernel * mass))
+        else:
+            self.combinations, singular, self.basis = _orthonormal(rows)
+            self.singular = singular
+            self.penalty = np.diag(self.rho / singular**2)
+        self.areas = areas @ self.combinations
+        self.signal = problem.mean @ self.combinations
+        place = (nodes - self.low) / self.span
+        self.moments = np.array([self.basis * place**power @ self.basis.T for power in range(3)])
+
+    def _quadrature(self, power: int) -> tuple[Array, Array]:
+        grid = self.problem.grid
+        if self.problem.kernel.family == "spectrum":
+            return grid.x, grid.weight / self.span
+        count = 64 + int(min(np.abs(self.problem.data.points).max(), 4000))
+        return shape_quadrature(count, *(self.exponents or (0.0, 0.0)), power)
+
+    def _whitened_basis(self, rows: Array, size: float) -> None:
+        whiten = self.problem.whiten
+        white = size * whiten(rows)
+        damping = SHARPEST / np.maximum(np.linalg.norm(white, axis=1, keepdims=True), SHARPEST)
+        combinations, _, self.basis = _orthonormal(damping * white)
+        combinations *= damping
+        self.penalty = self.rho * combinations.T @ combinations
+        if whiten.axes is not None and whiten.spread is not None:
+            combinations = whiten.axes @ (combinations / whiten.spread[:, None])
+        self.combinations = size * combinations / whiten.scale[:, None]
+
+    def at(self, centres: Array) -> tuple[Array, Array]:
+        """The (centre, mode) coefficients, and the width int (x - y)^2 Delta^2 dx."""
+        places = (centres - self.low) / self.span
+        batches = np.array_split(places, 1 + places.size * self.areas.size**2 // BATCH_ENTRIES)
+        coefficients, widths = zip(*(self._batch(y) for y in batches if y.size), strict=True)
+        return np.concatenate(coefficients), self.span * np.concatenate(widths)
+
+    def _batch(self, y: Array) -> tuple[Array, Array]:
+        spread = np.tensordot(np.stack([y**2, -2 * y, np.ones(y.size)], axis=1), self.moments, 1)
+        if self.cuts:
+            values, vectors = np.linalg.eigh(spread * np.outer(self.singular, self.singular))
+            if values[:, -1].min() <= self.rho:
+                raise LatreconError(f"rho = {self.rho:g} drops every eigenvalue of M; lower it")
+            parts = (
+                (self.areas * self.singular) @ vectors / np.where(values > self.rho, values, np.inf)
+            )
+            solved = self.singular * np.einsum("yij,yj->yi", vectors, parts)
+        else:
+            solved = np.linalg.solve(spread + self.penalty, self.areas[:, None])[..., 0]
+        solved /= (solved @ self.areas)[:, None]
+        return solved, np.einsum("yi,yi->y", (solved[:, None] @ spread)[:, 0], solved)
+
+    def value(self, coefficients: Array) -> Array:
+        return self.shape * (coefficients @ self.signal)
+
+    def resolution(self, centres: Array, x: Array) -> Array:
+        """Delta(x; centre) as an array of (centre, x). It has unit area, and averages f / p."""
+        x = np.ravel(x)
+        inside = (x >= self.low) & (x <= self.low + self.span)
+        shape = inside * np.interp(x, self.problem.grid.x, self.shape)
+        modes = self.combinations.T @ self.problem.kernel_at(x)
+        return self.at(np.ravel(centres))[0] @ modes * shape
+
+
+def _orthonormal(rows: Array) -> tuple[Array, Array, Array]:
+    """G, the singular values, and the orthonormal basis G^T rows."""
+    left, singular, basis = np.linalg.svd(rows, full_matrices=False)
+    kept = singular > 1e-13 * singular[0]
+    if not kept.any():
+        raise LatreconError("the kernel vanishes at every point, so the data say nothing about f")
+    return left[:, kept] / singular[kept], singular[kept], basis[kept]

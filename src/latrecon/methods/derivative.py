@@ -1,0 +1,71 @@
+"""Direct inversion of dD/dnu."""
+
+from typing import Literal
+
+import numpy as np
+
+from latrecon.arrays import Array
+from latrecon.covariance import whitening
+from latrecon.data import Data
+from latrecon.errors import LatreconError
+from latrecon.estimate import Estimate
+from latrecon.problem import Problem
+from latrecon.solvers.linear import constraints
+from latrecon.solvers.truncated_svd import InversionOptions, KernelAt, invert
+
+FAMILIES = ("pdf",)
+
+_SLOPE_KERNELS = {
+    "cosine": lambda nu, x: -x * np.sin(nu * x),
+    "sine": lambda nu, x: x * np.cos(nu * x),
+}
+
+
+class Options(InversionOptions):
+    slope: Literal["auto", "differences"] = "auto"
+    """Where dD/dnu comes from. `auto` takes `Data.slope` if there is one, as in mock data, and
+    otherwise differences of neighbouring points."""
+
+
+def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
+    slope = problem.data.slope
+    if options.slope == "auto" and slope is not None and problem.kernel.name in _SLOPE_KERNELS:
+        formula, points = _SLOPE_KERNELS[problem.kernel.name], slope.points[:, None]
+        slope_kernel: KernelAt = lambda x: formula(points, x)  # noqa: E731
+        source = "given"
+    else:
+        slope, slope_kernel = _differences(problem)
+        source = "differences"
+    # A slope is blind to a constant in D, so exact rows are kept beside it.
+    kept = constraints(problem)
+    count = int(kept.sum())
+    mean = np.append(slope.mean, problem.mean[kept])
+    correlation = None if slope.correlation is None else np.pad(slope.correlation, (0, count))
+    whiten = whitening(mean, np.pad(slope.error, (0, count)), correlation, slope.n_samples)
+
+    def kernel_at(x: Array) -> Array:
+        return np.vstack([slope_kernel(x), problem.kernel_at(x)[kept]])
+
+    held = np.arange(mean.size) >= len(slope)
+    zero_order = {"cosine": 2, "sine": 1}.get(problem.kernel.name, 0)
+    estimate = invert(problem, options, errors, kernel_at, mean, whiten, held, zero_order)
+    estimate.diagnostics["slope"] = source
+    return estimate
+
+
+def _differences(problem: Problem) -> tuple[Data, KernelAt]:
+    """The kernel is differenced like the data, so that the step in nu leaves no bias."""
+    data = problem.data
+    if np.ptp(data.points) == 0:
+        raise LatreconError("method derivative needs data at two or more different points")
+    order = np.argsort(data.points, kind="stable")
+    points = data.points[order]
+    steps = np.diff(points)
+    steps = np.where(steps > 0, steps, steps.max())
+
+    def difference(rows: Array) -> Array:
+        return (np.diff(rows[order], axis=0).T / steps).T
+
+    cov = difference(difference(data.cov).T)
+    slope = Data(points[1:], difference(data.mean), cov=cov, n_samples=data.n_samples)
+    return slope, lambda x: difference(problem.kernel(data.points, x))

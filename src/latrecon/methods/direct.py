@@ -1,0 +1,18 @@
+"""Direct inversion of the discretised integral."""
+
+from latrecon.estimate import Estimate
+from latrecon.problem import Problem
+from latrecon.solvers.linear import constraints
+from latrecon.solvers.truncated_svd import InversionOptions, invert
+
+
+class Options(InversionOptions):
+    pass
+
+
+def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
+    held = constraints(problem)
+    zero_order = int(problem.kernel.name == "sine")
+    return invert(
+        problem, options, errors, problem.kernel_at, problem.mean, problem.whiten, held, zero_order
+    )

@@ -1,0 +1,48 @@
+"""The factor p(x) = x^a (1 - x)^b that a method divides out of f."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+from scipy.special import betaln, roots_jacobi
+
+from latrecon.arrays import Array
+from latrecon.errors import LatreconError
+from latrecon.problem import Problem
+from latrecon.solvers.beta_shape import fit_shape
+
+Exponent = Annotated[float, Field(gt=-1, le=120)]
+Exponents = tuple[Exponent, Exponent]
+Preconditioner = Literal["auto", "none"] | Exponents
+
+# A poor fit can run to a narrow shape, which would shut f out of most of [0, 1].
+HIGHEST = (3.0, 8.0)
+
+
+def exponents_for(problem: Problem, choice: Preconditioner) -> tuple[float, float] | None:
+    """(a, b), or None for no preconditioning."""
+    if not isinstance(choice, str):
+        if problem.kernel.family != "pdf":
+            raise LatreconError(
+                f"a preconditioner is for PDFs on [0, 1], not for the {problem.kernel.name} "
+                "kernel; leave that option out"
+            )
+        return choice
+    if choice == "none" or problem.kernel.family != "pdf":
+        return None
+    shape = fit_shape(problem)
+    return min(shape.a, HIGHEST[0]), min(shape.b, HIGHEST[1])
+
+
+def shape_quadrature(count: int, a: float, b: float, power: int = 1) -> tuple[Array, Array]:
+    """Gauss nodes and weights for int p(x)^power g(x) dx, with p of unit area."""
+    with np.errstate(invalid="ignore", divide="ignore"):  # harmless 0/0 in SciPy at a + b = -1
+        nodes, weights = roots_jacobi(count, power * b, power * a)
+    total = np.exp(betaln(power * a + 1, power * b + 1) - power * betaln(a + 1, b + 1))
+    return (nodes + 1) / 2, weights * (total / weights.sum())
+
+
+def typical_area(problem: Problem, rows: Array) -> float:
+    """About the integral of |f|, from the (row, node) terms of the kernel's integrals against p."""
+    largest = np.argmax(np.abs(problem.data.mean))
+    return float(abs(problem.mean[largest]) / (np.abs(rows[largest]).sum() or 1.0) or 1.0)
