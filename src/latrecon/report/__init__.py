@@ -1,0 +1,1 @@
+"""One offline page that answers the questions of finished studies."""

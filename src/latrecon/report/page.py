@@ -1,0 +1,113 @@
+"""Gather the studies' answers, figures and provenance into one file."""
+
+import base64
+import gzip
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from latrecon import verdict
+from latrecon.cases import cases, open_summary
+from latrecon.files import atomic
+from latrecon.report.answers import Cell, Table, answer
+from latrecon.report.failures import failure_tables
+from latrecon.version import __version__
+
+# A figure's name starts with its kind. Any other figure goes with the reconstructions.
+SECTIONS = {"map": "maps", "trend": "maps", "coverage": "coverage", "cost": "cost"}
+# Larger tables are compressed, so that the page can still be sent by mail.
+LARGEST_PLAIN_CSV = 100_000
+MOST_SPECS = 40
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    caption: str
+    png: str
+    # (label, file name, address)
+    downloads: Sequence[tuple[str, str, str]]
+
+
+def write_report(studies: Sequence[str | Path], output: str | Path) -> None:
+    """Write the page for these study folders, whose figures are already drawn."""
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = environment.get_template("report.html").stream(
+        studies=[_study(Path(study)) for study in studies], rules=verdict, version=__version__
+    )
+    with atomic(output) as scratch:
+        page.dump(str(scratch), encoding="utf-8")
+
+
+def _study(folder: Path) -> dict[str, Any]:
+    with open_summary(folder) as summary:
+        judged = cases(summary)
+        failures = sum(int(case.failed.sum()) for case in judged)
+        return {
+            "name": str(summary.attrs.get("study", folder.name)),
+            "answers": [answer(case) for case in judged],
+            "failures": failures,
+            "runs": failures + sum(int(case.succeeded.sum()) for case in judged),
+            "causes": failure_tables(folder, judged),
+            "pictures": _pictures(folder / "figures"),
+            "provenance": _provenance(summary),
+            "config": json.dumps(
+                json.loads(summary.attrs.get("config", "{}")), indent=1, ensure_ascii=False
+            ),
+        }
+
+
+def _pictures(folder: Path) -> dict[str, list[Picture]]:
+    sections: dict[str, list[Picture]] = {name: [] for name in (*SECTIONS.values(), "curves")}
+    # By what follows the kind, so that the figures of one scenario stay together.
+    for png in sorted(folder.glob("[!.]*.png"), key=lambda p: p.stem.split("-", 1)[::-1]):
+        caption = png.with_suffix(".txt")
+        files = [png.with_suffix(suffix) for suffix in (".pdf", ".csv")]
+        sections[SECTIONS.get(png.stem.split("-")[0], "curves")].append(
+            Picture(
+                png.stem,
+                caption.read_text(encoding="utf-8").strip() if caption.exists() else png.stem,
+                _embed(png.read_bytes(), "image/png"),
+                [_download(path) for path in files if path.exists()],
+            )
+        )
+    return sections
+
+
+def _download(path: Path) -> tuple[str, str, str]:
+    content = path.read_bytes()
+    if path.suffix == ".pdf":
+        return "PDF", path.name, _embed(content, "application/pdf")
+    if len(content) <= LARGEST_PLAIN_CSV:
+        return "CSV", path.name, _embed(content, "text/csv")
+    packed = gzip.compress(content, compresslevel=6, mtime=0)
+    return "CSV (gzip)", f"{path.name}.gz", _embed(packed, "application/gzip")
+
+
+def _embed(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def _provenance(summary: xr.Dataset) -> list[Table]:
+    def pairs(title: str, header: list[str], rows: Any) -> Table:
+        cells = [[Cell(str(key), look="name"), Cell(str(text), look="code")] for key, text in rows]
+        return Table(title, header, cells)
+
+    attrs = [(key, value) for key, value in summary.attrs.items() if key != "config"]
+    tables = [pairs("Inputs and versions", ["key", "value"], attrs)]
+    for dim in ("scenario", "method"):
+        specs = list(zip(summary[dim].values, summary[f"{dim}_spec"].values, strict=True))
+        cut = f": the first {MOST_SPECS} of {len(specs)}" * (len(specs) > MOST_SPECS)
+        tables.append(pairs(f"{dim.capitalize()}s{cut}", ["label", "options"], specs[:MOST_SPECS]))
+    return tables
