@@ -44,9 +44,12 @@ def find_peaks(
                 continue
         left, low = _half_maximum(x[first : top + 1][::-1], height[first : top + 1][::-1])
         right, high = _half_maximum(x[top : last + 1], height[top : last + 1])
-        # The core reaches one point past half height, so a pole shared by two bins is centred.
         core = slice(top - left, top + right + 1)
-        position = masses[core] @ x[core] / masses[core].sum()
+        # The centre of mass finds a pole that two bins share; of a resolved peak it takes only
+        # the upper half, which a shoulder does not drag.
+        level = 0.0 if left + right <= 3 else height[top] / 2
+        shares = np.maximum(height[core] - level, 0.0) * weight[core]
+        position = shares @ x[core] / shares.sum()
         width = (high - low) / (2 if left and right else 1)
         shared = sum(masses[end] for end in (first, last) if 0 < end < x.size - 1)
         total = masses[span].sum() - shared / 2

@@ -7,15 +7,14 @@ from latrecon.peaks import find_peaks
 
 # The fit spans this many half widths on each side of the peak, and at least MIN_SIDE points.
 SPAN = 2.0
-MIN_SIDE = 3
+MIN_SIDE = 4
 
 
 def fit_potential(x: Array, weight: Array, value: Array, time: float) -> complex:
     """Re V + i Im V, with Im V = -Gamma. It is NaN where the spectrum has no peak to fit.
 
     The peak is the one that dominates the correlator at `time`, for which the middle of the data
-    serves. With u = x - Re V it is fitted by (c Gamma + s u)/(u^2 + Gamma^2) plus a parabola,
-    which loses terms if the grid has too few points across the peak.
+    serves. With u = x - Re V it is fitted by (c Gamma + s u)/(u^2 + Gamma^2) plus a parabola.
     """
     from scipy.optimize import least_squares
 
@@ -29,7 +28,7 @@ def fit_potential(x: Array, weight: Array, value: Array, time: float) -> complex
     near[max(centre - MIN_SIDE, 0) : centre + MIN_SIDE + 1] = True
     offset, half_bin = offset[near], weight[near] / (2 * peak.width)
     target = value[near] / value[near].max()
-    background = np.vander(offset, int(np.clip((offset.size - 5) // 2, 0, 3)))
+    background = np.vander(offset, int(np.clip((offset.size - 3) // 2, 0, 3)))
 
     def residual(shape: Array) -> Array:
         # Averages over bins, so that a coarse grid does not broaden the peak.

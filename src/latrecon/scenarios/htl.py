@@ -143,8 +143,10 @@ class WilsonCorrelator:
             above = x - self.re_v
             return np.maximum(spline(np.abs(above)), 0.0) * np.exp(self.beta * np.minimum(above, 0))
 
-        core = np.arange(0, min(8 * self.width, u[end]), self.width / 4)
-        side = np.union1d(core, np.geomspace(core[-1], u[end], 400))
+        # Panels are graded towards the peak and towards the two ends of the plasmon's band.
+        steps = self.width * np.sinh(np.arange(-60, 61) / 5)
+        features = np.array([0.0, self.options.mass / np.sqrt(3), q.max()])
+        side = np.append(features[:, None] + steps, np.linspace(0, u[end], 300)).clip(0, u[end])
         return Distribution(function, self.re_v + np.union1d(-side, side))
 
 

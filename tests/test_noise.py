@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+from scipy.optimize import brentq
+
+import latrecon
+from latrecon.noise import NOISE_MODELS, add_noise, exact_data, load_noise_model, seed_from_name
+from latrecon.scenarios import load_scenario
+
+NU = np.linspace(0, 10, 6)
+
+
+@pytest.fixture(scope="module")
+def exact():
+    values = exact_data(load_scenario("pdf_b").truth(), NU)
+    rng = np.random.default_rng(0)
+    for key, replicas in (("mean", "replicas"), ("slope", "replica_slopes")):
+        scatter = rng.standard_normal((40, 6)).cumsum(axis=1)
+        values[replicas] = values[key] + scatter - scatter.mean(axis=0)
+    return values
+
+
+@pytest.mark.parametrize("spec", [*NOISE_MODELS, {"name": "replicas", "shift": "replica"}])
+def test_realisations_scatter_about_the_truth_with_the_stated_covariance(exact, spec):
+    model = load_noise_model(spec)
+    draws = [add_noise(exact, model, 1e-2, seed) for seed in range(1500)]
+    for key, data in (("mean", draws), ("slope", [draw.slope for draw in draws])):
+        free = data[0].error > 0
+        shifts = np.array([draw.mean - exact[key] for draw in data])[:, free]
+        white = np.linalg.solve(np.linalg.cholesky(data[0].cov[np.ix_(free, free)]), shifts.T)
+        np.testing.assert_allclose(white @ white.T / len(data), np.eye(free.sum()), atol=0.15)
+
+
+@pytest.mark.parametrize("model", NOISE_MODELS)
+def test_noise_scales_one_draw_and_survives_a_file(exact, model, tmp_path):
+    np.savez(tmp_path / "exact.npz", **exact)
+    saved = dict(np.load(tmp_path / "exact.npz"))
+    small, large = add_noise(exact, model, 1e-3, 5), add_noise(saved, model, 1e-1, 5)
+    np.testing.assert_allclose(large.mean - exact["mean"], 100 * (small.mean - exact["mean"]))
+    np.testing.assert_allclose(large.error, 100 * small.error)
+    assert large.attrs["pdf_set"] == small.attrs["pdf_set"]
+    np.testing.assert_array_equal(add_noise(exact, model, 0, 5).mean, exact["mean"])
+
+
+def test_relative_errors_follow_data_over_many_decades():
+    times = np.linspace(0, 20, 32)
+    exact = latrecon.mock("three_deltas", times, noise=0).mean
+    np.testing.assert_allclose(latrecon.mock("three_deltas", times, 1e-3).error, 1e-3 * exact)
+
+
+def test_a_zero_of_the_data_is_no_exact_constraint():
+    truth = load_scenario("pdf_b").truth()
+    zero = brentq(lambda nu: truth.exact([nu])[0], 4, 6)
+    data = latrecon.mock("pdf_b", [6.0, zero, 0.0, 4.0], noise=1e-3)
+    assert 1e-5 < data.error[1] < data.error[0]
+    assert data.slope.error.min() > 0
+
+
+@pytest.mark.parametrize("name", ["relative", "absolute", "correlated"])
+def test_an_exact_origin(name):
+    data = latrecon.mock("pdf_b", NU, 1e-2, noise_model={"name": name, "exact_origin": True})
+    assert data.mean[0] == pytest.approx(1, abs=1e-12)
+    assert (data.error > 0).tolist() == [False, *[True] * 5]
+
+
+def test_correlated_noise_grows_away_from_the_source():
+    model = {"name": "correlated", "growth": 4}
+    np.testing.assert_allclose(
+        latrecon.mock("pdf_b", NU, 1e-3, noise_model=model).error, 1e-3 * 4 ** (NU / 10)
+    )
+    meson = {
+        "name": "peaks",
+        "peaks": [{"position": 0.3}],
+        "kernel": {"name": "periodic", "extent": 16},
+    }
+    data = latrecon.mock(meson, [0, 4, 8, 12], 1e-9, noise_model=model)
+    np.testing.assert_allclose(data.error / data.mean, [1e-9, 2e-9, 4e-9, 2e-9], rtol=1e-6)
+
+
+def test_seeds_depend_on_every_name_and_on_where_it_ends():
+    cells = [(1, "a", "b"), (2, "a", "b"), (1, "b", "a"), (1, "ab"), (1, "a", "b", 0)]
+    assert len({seed_from_name(*cell) for cell in cells}) == len(cells)
+    assert seed_from_name(1, "a", 3) == seed_from_name(np.int64(1), "a", np.int64(3))
+
+
+@pytest.mark.parametrize(
+    "arguments, message",
+    [
+        ({"noise": -1e-3}, "zero or positive"),
+        ({"noise": np.nan}, "must be a number"),
+        ({"seed": 0.5}, "whole number"),
+        ({"noise_model": "corelated"}, "did you mean 'correlated'"),
+        ({"noise_model": "replicas"}, "several members"),
+    ],
+)
+def test_bad_arguments_name_the_cause(arguments, message):
+    with pytest.raises(latrecon.LatreconError, match=message):
+        latrecon.mock("pdf_a", NU, **arguments)
