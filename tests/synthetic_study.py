@@ -6,6 +6,7 @@ import numpy as np
 import xarray as xr
 
 DIMS = ("scenario", "nu_max", "n_points", "noise", "method", "realisation")
+PDF_SET = "embedded fit to NNPDF31_nnlo_as_0118"
 AWKWARD = ["<b>x", "$(x)", "a/b", "=1+1", "$x^$", "_x"]
 NUMBERS = ("rms_error", "relative_error", "chi2", "coverage_68", "coverage_95", "smeared")
 NUMBERS += ("re_v_error", "im_v_error", "seconds")
@@ -41,7 +42,7 @@ def make_summary(
     summary["coverage_68"].values[:] = rng.normal(0.68, 0.03, shape)
     summary["coverage_95"].values[:] = rng.normal(0.95, 0.01, shape)
     summary["smeared"].values[:] = 0
-    summary["seconds"].values[:] = 1e-3 / error
+    summary["seconds"].values[:] = rng.lognormal(-4, 1, shape)
     summary["status"] = (DIMS, np.full(shape, "ok", object))
     summary["reason"] = (DIMS, np.full(shape, "", object))
     summary["family"] = ("scenario", np.where(is_pdf, "pdf", "spectrum"))
@@ -51,7 +52,7 @@ def make_summary(
         summary[f"{dim}_name"] = (dim, kinds)
         summary[f"{dim}_spec"] = (dim, [json.dumps({"name": name}) for name in kinds])
     summary.attrs = {"study": "demo", "config": json.dumps({"methods": list(methods)})}
-    summary.attrs |= {"pdf_set": "embedded", "noise_model": "relative", "format_version": 1}
+    summary.attrs |= {"pdf_set": PDF_SET, "noise_model": "relative", "format_version": 1}
     return summary
 
 
@@ -101,4 +102,6 @@ def _curves(scores, size):
     curves["mean"] = curves["exact"] + curves["error"] * np.sin(5 * point)
     curves["predicted"] = curves["exact"] + 0 * miss.isel(x=0, drop=True)
     curves.attrs = {"x_units": "1", "f_units": "1", "point_units": "1"}
+    if scores["family"] == "pdf":
+        curves.attrs["pdf_set"] = PDF_SET
     return curves

@@ -8,6 +8,7 @@ from latrecon.version import __version__
 
 if TYPE_CHECKING:
     from latrecon.data import Data
+    from latrecon.figures.result import plot
     from latrecon.mock_data import mock
     from latrecon.result import reconstruct
 
@@ -15,10 +16,11 @@ if TYPE_CHECKING:
 _HOMES = {
     "Data": "latrecon.data",
     "mock": "latrecon.mock_data",
+    "plot": "latrecon.figures.result",
     "reconstruct": "latrecon.result",
 }
 
-__all__ = ["Data", "LatreconError", "__version__", "mock", "reconstruct"]
+__all__ = ["Data", "LatreconError", "__version__", "mock", "plot", "reconstruct"]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,17 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
 from latrecon.arrays import Array
-from latrecon.errors import LatreconError
-from latrecon.version import FORMAT_VERSION
+from latrecon.finished_study import AXES, FinishedStudy
 
-AXES = ("nu_max", "n_points", "noise")
 FAILURES = ("failed", "poor_fit")
 # More scenarios of one name than this are a population; fewer are a sweep of an option.
 LARGEST_UNPOOLED = 8
@@ -26,10 +24,18 @@ Mask = NDArray[np.bool_]
 class Case:
     """Arrays of runs have the axes (nu_max, n_points, noise, method, truth, realisation)."""
 
-    summary: xr.Dataset
+    study: FinishedStudy
     label: str
     # Positions along the summary's scenario dimension.
     truths: tuple[int, ...]
+
+    @property
+    def summary(self) -> xr.Dataset:
+        return self.study.summary
+
+    @cached_property
+    def attrs(self) -> dict[str, Any]:
+        return self.study.truth_attrs(self.truths[0])
 
     @cached_property
     def family(self) -> str:
@@ -142,31 +148,9 @@ class Case:
         return values if self.family == "pdf" else {**values, "nu_max": np.nan}
 
 
-def open_summary(study: str | Path) -> xr.Dataset:
-    """The summary of a study folder, or that file itself, without its bulky `reason`."""
-    path = Path(study) / "summary.nc" if Path(study).is_dir() else Path(study)
-    remedy = "give the folder of a finished study, such as results/ioffe"
-    try:
-        summary = xr.open_dataset(path, engine="netcdf4", drop_variables=["reason"])
-    except OSError as error:
-        raise LatreconError(f"cannot read {path}: {error.strerror}; {remedy}") from None
-    if not {*AXES, "scenario", "method", "realisation"} <= set(summary.dims):
-        raise LatreconError(f"{path} is not the summary of a study; {remedy}")
-    if summary.attrs.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
-        raise LatreconError(f"{path} was written by a newer latrecon; upgrade to read it")
-    return summary
-
-
-def open_curves(study: str | Path, truth: int) -> xr.Dataset:
-    path = Path(study) / "curves.nc"
-    try:
-        return xr.open_dataset(path, engine="netcdf4", group=f"scenario_{truth}")
-    except OSError as error:
-        raise LatreconError(f"cannot read {path}: {error}; run the study to its end") from None
-
-
-def cases(summary: xr.Dataset) -> list[Case]:
+def cases(study: FinishedStudy) -> list[Case]:
     """Every case, in the order of the study's scenarios."""
+    summary = study.summary
     by_name: dict[tuple[str, str], list[int]] = {}
     kinds = zip(summary["scenario_name"].values, summary["family"].values, strict=True)
     for truth, (name, family) in enumerate(kinds):
@@ -174,7 +158,7 @@ def cases(summary: xr.Dataset) -> list[Case]:
     found = []
     for (name, _), truths in by_name.items():
         if len(truths) > LARGEST_UNPOOLED:
-            found.append(Case(summary, f"{name} ({len(truths)} truths)", tuple(truths)))
+            found.append(Case(study, f"{name} ({len(truths)} truths)", tuple(truths)))
         else:
-            found += [Case(summary, str(summary["scenario"].values[i]), (i,)) for i in truths]
+            found += [Case(study, str(summary["scenario"].values[i]), (i,)) for i in truths]
     return sorted(found, key=lambda case: case.truths)

@@ -61,9 +61,10 @@ def median(values: Array) -> Average:
         return np.where(np.isnan(share), np.nan, between)
 
     centre = quantile(0.5)
-    is_below = np.where(np.isnan(values), np.nan, values <= centre[..., None, None])
-    # Tied values would otherwise shrink the error below that of independent runs.
-    error = np.maximum(_mean_and_error(is_below)[1], 0.5 / np.sqrt(np.maximum(runs, 1)))
+    error = 0.5 / np.sqrt(np.where(runs > 1, runs, np.nan))
+    if values.shape[-2] > 1:
+        is_below = np.where(np.isnan(values), np.nan, values <= centre[..., None, None])
+        error = np.maximum(error, _mean_and_error(is_below)[1])
     return Average(centre, quantile(0.5 - error), quantile(0.5 + error), failures, runs)
 
 
@@ -140,7 +141,7 @@ def coverage(case: Case) -> tuple[Average, Average]:
 def judge_bands(inner: Average, outer: Average) -> str:
     """What one method's coverages say of its bands. A fault must show at two sigma."""
     if not inner.runs:
-        return "no band"
+        return "not scored"
     if not inner.reliable:
         return "fails too often"
     inner_margin, outer_margin = 2 * (inner.high - inner.centre), 2 * (outer.high - outer.centre)

@@ -1,7 +1,9 @@
 """How figures, the report and plans write a study's numbers and names."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
-import xarray as xr
 
 from latrecon.cases import Case, Setting
 from latrecon.verdict import Average
@@ -10,18 +12,17 @@ NU = "\N{GREEK SMALL LETTER NU}"
 TIMES = "\N{MULTIPLICATION SIGN}"
 MINUS = "\N{MINUS SIGN}"
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_SCORE_NAMES = {
-    "rms_error": "RMS error",
-    "relative_error": "relative error",
-    "re_v_error": "error of Re V",
-    "im_v_error": "relative error of Im V",
-}
+_SHORT_NAMES = {"relative_error": "cumulative weight error"}
 
 
 def number(value: float, digits: int = 3) -> str:
-    """Powers of ten in Unicode, which costs a figure far less time than mathtext."""
     if value == 0 or not np.isfinite(value) or 1e-3 < abs(value) < 1e4:
         return f"{float(f'{value:.{digits}g}'):g}".replace("-", MINUS)
+    return power(value, digits)
+
+
+def power(value: float, digits: int = 3) -> str:
+    """A power of ten in Unicode, which costs a figure far less time than mathtext."""
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
     factor = f"{float(mantissa):g}{TIMES}".removeprefix(f"1{TIMES}").replace("-", MINUS)
     return f"{factor}10{str(int(exponent)).translate(_SUPERSCRIPTS)}"
@@ -32,11 +33,12 @@ def with_units(name: str, units: object) -> str:
     return name if text == "1" or "[" in text else f"{name} [{text}]"
 
 
-def score_name(summary: xr.Dataset, score: str) -> str:
-    attrs = summary[score].attrs
+def score_name(case: Case, score: str) -> str:
+    attrs = case.summary[score].attrs
+    of_truth = {"[f]": case.attrs.get("f_units"), "[x]": case.attrs.get("x_units")}
     units = attrs.get("units", "1")
-    name = _SCORE_NAMES.get(score, attrs.get("long_name", score))
-    return with_units(name, None if "of" in str(units).split() else units)
+    name = _SHORT_NAMES.get(score, attrs.get("long_name", score))
+    return with_units(name, of_truth.get(units, units))
 
 
 def axis_name(case: Case, axis: int) -> str:
@@ -45,7 +47,8 @@ def axis_name(case: Case, axis: int) -> str:
 
 
 def axis_value(case: Case, axis: int, position: int) -> str:
-    return number(case.axis_values(axis)[position], digits=4)
+    value = case.axis_values(axis)[position]
+    return power(value) if axis == 2 and value > 0 else number(value, digits=4)
 
 
 def describe(case: Case, setting: Setting) -> str:
@@ -69,8 +72,9 @@ def failures(average: Average) -> str:
     return f"{average.failures} of {average.runs} failed"
 
 
-def pdf_source(summary: xr.Dataset) -> str:
-    name = str(summary.attrs.get("pdf_set", ""))
-    if name == "embedded":
-        name = "embedded (a parametric fit to NNPDF3.1)"
-    return f"PDF set: {name}" if name else ""
+def pdf_source(attrs: Mapping[Any, Any]) -> str:
+    return f"PDF set: {attrs['pdf_set']}" if attrs.get("pdf_set") else ""
+
+
+def case_source(case: Case) -> str:
+    return pdf_source(case.attrs) if case.family == "pdf" else ""

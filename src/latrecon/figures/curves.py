@@ -109,7 +109,7 @@ def _estimate(axes: Axes, curve: Curve, family: str, window: tuple[float, float]
         band = np.clip([lower, upper], floor, ceiling)
         axes.fill_between(x, band[0], band[1], color=colour, alpha=opacity, linewidth=0)
     if poles:
-        axes.vlines(x[guide != 0], floor, ceiling, color="k", linewidth=0.7, linestyle="--")
+        axes.vlines(x[guide != 0], floor, ceiling, "k", "--", linewidth=0.6, zorder=1.5)
     elif curve.truth is not None:
         axes.plot(x, np.clip(guide, floor, ceiling), "k--", linewidth=0.8, zorder=3)
     marker = "." if x.size < 30 else ""

@@ -24,7 +24,7 @@ _MEDIAN = "the median over runs, in which a failed run counts as the worst"
 def trends(case: Case, score: str) -> Exhibit:
     """Error against each swept axis, with the others at the central setting."""
     errors = median(case.scores(score))
-    name = wording.score_name(case.summary, score)
+    name = wording.score_name(case, score)
     cuts = {axis: _cut(case, axis) for axis in case.swept}
     settings = list(dict.fromkeys(setting for cut in cuts.values() for setting in cut))
     limits = style.log_limits(np.array([errors.centre[s] for s in settings]), DECADES)
@@ -105,7 +105,7 @@ def _trend(
 def maps(case: Case, score: str) -> Exhibit:
     """Error at every setting, one panel for each method, on one scale of colour."""
     errors = median(case.scores(score))
-    name = wording.score_name(case.summary, score)
+    name = wording.score_name(case, score)
     methods = _scored(case, errors)
     *down, across = case.swept
     rows = list(product(*(case.levels(axis) for axis in down)))

@@ -7,7 +7,7 @@ import pandas as pd
 from latrecon.cases import Case, Setting
 from latrecon.figures.style import Sheet, shorten
 from latrecon.verdict import Average
-from latrecon.wording import pdf_source
+from latrecon.wording import case_source
 
 SMEARED_NOTE = (
     "Methods marked (smeared) are compared with the truth smeared in the same way, so their "
@@ -16,18 +16,14 @@ SMEARED_NOTE = (
 
 
 def case_sheet(case: Case, subject: str, label: str | None = None) -> Sheet:
-    return Sheet(f"{shorten(label or case.label, 44)}: {subject}", _source(case))
+    return Sheet(f"{shorten(label or case.label, 44)}: {subject}", case_source(case))
 
 
 def case_caption(case: Case, text: str, if_smeared: str = "", label: str | None = None) -> str:
     smeared = if_smeared if case.smeared.any() else ""
-    source = _source(case)
+    source = case_source(case)
     parts = (f"{label or case.label}:", text, smeared, source and f"{source}.")
     return " ".join(filter(None, parts))
-
-
-def _source(case: Case) -> str:
-    return pdf_source(case.summary) if case.family == "pdf" else ""
 
 
 def table(case: Case, settings: Sequence[Setting], scores: Mapping[str, Average]) -> pd.DataFrame:

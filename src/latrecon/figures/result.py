@@ -39,7 +39,7 @@ def plot(
         f"{key}_units": first[name].attrs.get("units")
         for key, name in (("x", "x"), ("f", "value"), ("point", "point"))
     }
-    figure = draw_curves(Sheet(note=pdf_source(first)), curves, first.attrs["family"], units)
+    figure = draw_curves(Sheet(note=pdf_source(first.attrs)), curves, first.attrs["family"], units)
     if path is not None:
         save_figure(figure, path)
     return figure

@@ -97,7 +97,7 @@ def cost_table(cases: Sequence[Case]) -> pd.DataFrame:
 
 def cost(cases: Sequence[Case], numbers: pd.DataFrame) -> Exhibit:
     """The figure of `cost_table`."""
-    source = wording.pdf_source(cases[0].summary) if "pdf" in set(numbers["family"]) else ""
+    source = wording.pdf_source(cases[0].summary.attrs) if "pdf" in set(numbers["family"]) else ""
     sheet = style.Sheet("Time for one reconstruction with its bands", source)
     limits = style.log_limits(numbers[["seconds_5%", "seconds_95%"]].to_numpy())
     for family, part in numbers.groupby("family", sort=False):

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import xarray as xr
 
 from latrecon import wording
-from latrecon.cases import AXES, Case, Setting, cases, open_curves, open_summary
+from latrecon.cases import Case, Setting, cases
 from latrecon.figures import errors, scorecards
 from latrecon.figures.curves import Curve, curve_numbers, draw_curves
 from latrecon.figures.export import SUFFIXES, Exhibit, slug
 from latrecon.figures.framing import case_caption, case_sheet
+from latrecon.finished_study import AXES, FinishedStudy
 
 KINDS = ("curves", "trend", "map", "coverage", "cost")
 # Limits that keep a large study's figures few; the report's tables hold every case.
@@ -23,9 +23,9 @@ def draw_study(study: str | Path) -> list[str]:
     """Fill study/figures, and return the figures' names."""
     folder = Path(study) / "figures"
     names = []
-    with open_summary(study) as summary:
+    with FinishedStudy(study) as finished:
         folder.mkdir(exist_ok=True)
-        for name, exhibit in _exhibits(Path(study), summary):
+        for name, exhibit in _exhibits(finished):
             exhibit.save(folder, name)
             names.append(name)
     for kind in KINDS:
@@ -35,14 +35,15 @@ def draw_study(study: str | Path) -> list[str]:
     return names
 
 
-def _exhibits(study: Path, summary: xr.Dataset) -> Iterator[tuple[str, Exhibit]]:
-    judged = [case for case in cases(summary) if case.settings]
+def _exhibits(study: FinishedStudy) -> Iterator[tuple[str, Exhibit]]:
+    judged = [case for case in cases(study) if case.settings]
     for number, case in enumerate(judged[:MOST_CASES], 1):
         stem = f"{number:02d}-{slug(case.label)}"
-        count = min(len(case.truths), TRUTHS_PER_POPULATION)
+        kept = study.curves(case.truths[0]).sizes["realisation"]
+        count = min(len(case.truths), TRUTHS_PER_POPULATION) if kept else 0
         for place in np.linspace(0, len(case.truths) - 1, count).astype(int):
             ending = f"-{place:04d}" if count > 1 else ""
-            yield f"curves-{stem}{ending}", reconstructions(study, case, case.central, int(place))
+            yield f"curves-{stem}{ending}", reconstructions(case, case.central, int(place))
         for score in filter(case.has, case.headline_scores if case.swept else ()):
             yield f"trend-{stem}-{score}", errors.trends(case, score)
             yield f"map-{stem}-{score}", errors.maps(case, score)
@@ -53,21 +54,22 @@ def _exhibits(study: Path, summary: xr.Dataset) -> Iterator[tuple[str, Exhibit]]
         yield "cost-00", scorecards.cost(judged, costs)
 
 
-def reconstructions(study: Path, case: Case, setting: Setting, place: int = 0) -> Exhibit:
+def reconstructions(case: Case, setting: Setting, place: int = 0) -> Exhibit:
     """Every method on the first realisation, for the case's truth at `place`."""
     truth = case.truths[place]
     label = str(case.summary["scenario"].values[truth])
-    with open_curves(study, truth) as stored:
-        cell = stored.isel(dict(zip(AXES, setting, strict=True), realisation=0)).load()
+    cell = (
+        case.study.curves(truth).isel(dict(zip(AXES, setting, strict=True), realisation=0)).load()
+    )
     cell = cell.isel(point=np.isfinite(cell["points"].values))
     curves = []
     for method in np.flatnonzero(case.tried[setting]).tolist():
         own = cell.isel(method=method)
         status = str(case.status[setting][method, place, 0])
         failed = case.failed[setting][method, place]
-        remarks = [] if status == "ok" else [status.replace("_", " ")]
+        remarks = ["poor fit"] if status == "poor_fit" else []
         if failed.any():
-            remarks.append(f"{failed.sum()} of {failed.size} failed")
+            remarks.append(f"{failed.sum()} of {failed.size} runs failed")
         reference = own["reference"] if own["reference"].notnull().any() else own["truth"]
         keys = ("x", "value", "lower", "upper", "points", "mean", "error", "predicted")
         x, value, lower, upper, points, mean, error, predicted = (

@@ -15,7 +15,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
-from latrecon.wording import number
+from latrecon.wording import number, power
 
 # The text width of a two-column journal page.
 WIDTH = 7.0
@@ -91,7 +91,7 @@ class Sheet:
         for spine in axes.spines.values():
             spine.set_linewidth(0.6)
         for axis in (axes.xaxis, axes.yaxis):
-            _ticks(axis, MaxNLocator(4, steps=[1, 2, 5, 10]))
+            _ticks(axis, MaxNLocator(5, steps=[1, 2, 5, 10]))
         self._boxes.append((axes, left, top, width, height))
         return axes
 
@@ -108,7 +108,7 @@ class Sheet:
 
 def _ticks(axis: Axis, locator: Any) -> None:
     axis.set_major_locator(locator)
-    axis.set_major_formatter(FuncFormatter(lambda value, _: number(round(value, 300), 6)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: number(value, 6)))
     axis.set_minor_locator(NullLocator())
 
 
@@ -125,7 +125,10 @@ def label(axes: Axes, x: str = "", y: str = "", title: str = "") -> None:
 def log_axis(axes: Axes, which: str, low: float, high: float) -> None:
     """Make the "x" or "y" axis logarithmic between these limits, with a few round ticks."""
     axes.set(**{f"{which}scale": "log", f"{which}lim": (low, high)})
-    _ticks(getattr(axes, f"{which}axis"), FixedLocator(log_ticks(low, high)))
+    axis, ticks = getattr(axes, f"{which}axis"), log_ticks(low, high)
+    _ticks(axis, FixedLocator(ticks))
+    if low < 1e-3 < 0.03 < high or high > 1e4:
+        axis.set_major_formatter(FuncFormatter(lambda value, _: power(value)))
 
 
 def log_ticks(low: float, high: float) -> list[float]:

@@ -46,7 +46,7 @@ def answer(case: Case) -> Answer:
     rankings = {s: verdict.rank(case, s) for s in case.headline_scores if case.has(s)}
     inner, outer = verdict.coverage(case)
     findings = [
-        (wording.score_name(case.summary, score), _who_is_best(case, ranking))
+        (wording.score_name(case, score), _who_is_best(case, ranking))
         for score, ranking in rankings.items()
     ]
     if not case.succeeded.any():
@@ -66,7 +66,7 @@ def _scope(case: Case) -> str:
     variable = "x" if case.family == "pdf" else "ω"
     scored = f"{low} < {variable} < {high}" if len(windows) == 1 else "each truth's own range"
     draws = case.summary.sizes["realisation"]
-    source = wording.pdf_source(case.summary) if case.family == "pdf" else ""
+    source = wording.case_source(case)
     return (
         f"Scored over {scored}, with {draws} noise realisation{'s' * (draws != 1)} "
         f"{'for each truth and' if len(case.truths) > 1 else 'at each'} setting. "
@@ -115,16 +115,16 @@ def _who_is_best(case: Case, rankings: dict[Setting, Ranking]) -> str:
 
 
 def _whose_bands_cover(case: Case, inner: Average, outer: Average) -> str:
+    if case.succeeded.any() and not case.has("coverage_68"):
+        return "Not scored: the truth has poles, with no height to cover, or no band was made."
     kinds: dict[str, list[str]] = {}
     for method in case.tried_methods:
         kind = verdict.judge_bands(inner.at(method), outer.at(method))
         kinds.setdefault(kind, []).append(case.method_label(method))
-    order = ("calibrated", "too wide", "too narrow", "undecided", "fails too often", "no band")
+    order = ("calibrated", "too wide", "too narrow", "undecided", "fails too often", "not scored")
     parts = [f"{kind.capitalize()}: {', '.join(kinds[kind])}." for kind in order if kind in kinds]
     if "calibrated" not in kinds:
         parts.insert(0, "No band is shown to be calibrated.")
-    if case.has("missed_peaks") and not case.has("re_v_error"):
-        parts.append("Between narrow peaks, any band that reaches zero covers.")
     return " ".join(parts)
 
 
@@ -145,6 +145,7 @@ def _methods(
 ) -> Table:
     central = [ranking[case.central] for ranking in rankings.values()]
     first = np.nan_to_num(central[0].errors.centre, nan=np.inf) if central else case.smeared
+    band_names = ["68% band covers", "95% band covers", "bands"] * case.has("coverage_68")
     rows = []
     for method in sorted(case.tried_methods, key=lambda m: (case.smeared[m], first[m])):
         row = [Cell(case.method_label(method), look="name")]
@@ -155,13 +156,14 @@ def _methods(
         failed = int(case.failed[:, :, :, method].sum())
         runs = failed + int(case.succeeded[:, :, :, method].sum())
         bands = verdict.judge_bands(inner.at(method), outer.at(method))
-        row += [_share(inner.at(method)), _share(outer.at(method))]
-        row.append(Cell(bands, look="best" * (bands == "calibrated")))
+        if band_names:
+            row += [_share(inner.at(method)), _share(outer.at(method))]
+            row.append(Cell(bands, look="best" * (bands == "calibrated")))
         rows.append([*row, Cell(f"{failed} of {runs}", look="bad" * bool(failed))])
-    names = [wording.score_name(case.summary, score) for score in rankings]
+    names = [wording.score_name(case, score) for score in rankings]
     return Table(
         f"Errors at {wording.describe(case, case.central)}; the rest over all settings",
-        ["method", *names, "68% band covers", "95% band covers", "bands", "failed runs"],
+        ["method", *names, *band_names, "failed runs"],
         rows,
     )
 
@@ -169,7 +171,7 @@ def _methods(
 def _best_by_setting(case: Case, rankings: dict[str, dict[Setting, Ranking]]) -> Table:
     header = ["setting"]
     for score in rankings:
-        header += ["lowest", wording.score_name(case.summary, score), "tied with"]
+        header += ["lowest", wording.score_name(case, score), "tied with"]
     rows = []
     for setting in case.settings:
         row = [Cell(wording.describe(case, setting), look="setting")]
@@ -199,6 +201,6 @@ def _peaks(case: Case) -> Table:
     ]
     return Table(
         f"Peaks at {wording.describe(case, case.central)}: mean counts, and medians of the rest",
-        ["method", *(wording.score_name(case.summary, score) for score in scores)],
+        ["method", *(wording.score_name(case, score) for score in scores)],
         rows,
     )

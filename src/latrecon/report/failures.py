@@ -8,7 +8,8 @@ import numpy as np
 import xarray as xr
 
 from latrecon import wording
-from latrecon.cases import AXES, FAILURES, Case
+from latrecon.cases import FAILURES, Case
+from latrecon.finished_study import AXES
 from latrecon.report.answers import Cell, Table
 
 MOST_CAUSES = 60
@@ -28,7 +29,7 @@ def failure_tables(study: Path, cases: Sequence[Case]) -> list[Table]:
                 marked = np.isin(status, [*FAILURES, "not_applicable"])
                 if not marked.any():
                     continue
-                own = xr.decode_cf(raw[["reason"]].isel(scenario=truth))["reason"]
+                own = raw["reason"].isel(scenario=truth).load()
                 reasons = own.transpose(*AXES, "method", "realisation").values
                 for index in map(tuple, np.argwhere(marked).tolist()):
                     method, reason = case.methods[index[3]], str(reasons[index])

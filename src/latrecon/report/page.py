@@ -12,8 +12,9 @@ import xarray as xr
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from latrecon import verdict
-from latrecon.cases import cases, open_summary
+from latrecon.cases import cases
 from latrecon.files import atomic
+from latrecon.finished_study import FinishedStudy
 from latrecon.report.answers import Cell, Table, answer
 from latrecon.report.failures import failure_tables
 from latrecon.version import __version__
@@ -51,8 +52,8 @@ def write_report(studies: Sequence[str | Path], output: str | Path) -> None:
 
 
 def _study(folder: Path) -> dict[str, Any]:
-    with open_summary(folder) as summary:
-        judged = cases(summary)
+    with FinishedStudy(folder) as study:
+        summary, judged = study.summary, cases(study)
         failures = sum(int(case.failed.sum()) for case in judged)
         return {
             "name": str(summary.attrs.get("study", folder.name)),

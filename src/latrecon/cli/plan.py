@@ -1,0 +1,58 @@
+"""Find the least demanding settings of a finished study that reach a target."""
+
+import argparse
+from pathlib import Path
+
+EXAMPLES = """examples:
+  latrecon plan results/ioffe --below 0.03 --x-range 0.1 0.9
+  latrecon plan results/htl --score im_v_error --below 20%
+"""
+
+
+def number(text: str) -> float:
+    """0.2 or 20%."""
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = EXAMPLES
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    add = parser.add_argument
+    add("study", type=Path, help="the folder of a finished study, or its summary.nc")
+    add("--score", default="rms_error", help="a score of summary.nc (default: %(default)s)")
+    target = parser.add_mutually_exclusive_group(required=True)
+    target.add_argument("--below", type=number, metavar="LIMIT", help="such as 0.03 or 20%%")
+    target.add_argument("--above", type=number, metavar="LIMIT", help="for a coverage")
+    add(
+        "--x-range",
+        type=float,
+        nargs=2,
+        metavar=("LOW", "HIGH"),
+        help="score the kept curves over this range (default: the scenario's own)",
+    )
+    add(
+        "--success",
+        type=number,
+        default=0.8,
+        metavar="SHARE",
+        help="the share of runs that must reach the target (default: %(default)s)",
+    )
+    add("--scenario", action="append", help="consider only this one; may be repeated")
+    add("--method", action="append", help="consider only this one; may be repeated")
+
+
+def run(args: argparse.Namespace) -> None:
+    from latrecon.plan import plan
+
+    print(
+        plan(
+            args.study,
+            args.score,
+            below=args.below,
+            above=args.above,
+            x_range=args.x_range,
+            success=args.success,
+            scenarios=args.scenario,
+            methods=args.method,
+        )
+    )

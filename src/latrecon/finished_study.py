@@ -1,0 +1,69 @@
+"""Read the files of a finished study, lazily."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import netCDF4
+import xarray as xr
+
+from latrecon.errors import LatreconError
+from latrecon.version import FORMAT_VERSION
+
+AXES = ("nu_max", "n_points", "noise")
+_REMEDY = "give the folder of a finished study, such as results/ioffe"
+
+
+class FinishedStudy:
+    """From a study's folder, its summary.nc, or that summary as a dataset."""
+
+    def __init__(self, source: str | Path | xr.Dataset) -> None:
+        self._opened: list[Any] = []
+        self._curves: netCDF4.Dataset | None = None
+        if isinstance(source, xr.Dataset):
+            # It may be a selection, whose positions are no longer those of curves.nc.
+            self.summary, path = source, None
+        else:
+            path = Path(source) / "summary.nc" if Path(source).is_dir() else source
+            self.summary = self._open_summary(Path(path))
+        self._curves_path = Path(path).with_name("curves.nc") if path else None
+        name = path or "this dataset"
+        if not {*AXES, "scenario", "method", "realisation"} <= set(self.summary.dims):
+            raise LatreconError(f"{name} is not the whole summary of a study; {_REMEDY}")
+        if self.summary.attrs.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
+            raise LatreconError(f"{name} was written by a newer latrecon; upgrade to read it")
+
+    def _open_summary(self, path: Path) -> xr.Dataset:
+        try:
+            # xarray would load every reason at once, each padded to the longest.
+            summary = xr.open_dataset(path, engine="netcdf4", drop_variables=["reason"])
+        except OSError as error:
+            raise LatreconError(f"cannot read {path}: {error.strerror}; {_REMEDY}") from None
+        self._opened.append(summary)
+        return summary
+
+    @property
+    def has_curves(self) -> bool:
+        return self._curves_path is not None and self._curves_path.exists()
+
+    def _group(self, truth: int) -> netCDF4.Group:
+        if not self.has_curves:
+            raise LatreconError(f"this needs the study's curves.nc; {_REMEDY}")
+        # Opening reads the layout of every group, so it is done once.
+        if self._curves is None:
+            self._curves = netCDF4.Dataset(str(self._curves_path))
+            self._opened.append(self._curves)
+        return self._curves.groups[f"scenario_{truth}"]
+
+    def curves(self, truth: int) -> xr.Dataset:
+        return xr.open_dataset(xr.backends.NetCDF4DataStore(self._group(truth)))
+
+    def truth_attrs(self, truth: int) -> dict[str, Any]:
+        """Its units and provenance; without the curves, those of the whole study."""
+        return vars(self._group(truth)) if self.has_curves else dict(self.summary.attrs)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for file in self._opened:
+            file.close()

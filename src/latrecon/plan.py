@@ -1,0 +1,225 @@
+"""A study read backwards: the least demanding settings that reach a target."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from latrecon import verdict, wording
+from latrecon.arrays import Array
+from latrecon.cases import Case, Setting, cases
+from latrecon.errors import LatreconError, unknown_name
+from latrecon.finished_study import FinishedStudy
+
+# With fewer runs, the share that reaches a target is little more than a hint.
+FEW_RUNS = 10
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One method at one setting. A spectrum's nu_max is NaN."""
+
+    nu_max: float
+    n_points: int
+    noise: float
+    method: str
+    median: float
+    hits: int
+    failures: int
+    runs: int
+    # Other methods that reach the target at this setting.
+    others: tuple[str, ...]
+    text: str
+
+
+@dataclass(frozen=True)
+class Advice:
+    scenario: str
+    # None of these is less demanding than another in all of nu_max, N and noise.
+    choices: tuple[Choice, ...]
+    # Where there is no choice, what came closest, if anything gave a result.
+    closest: Choice | None
+    notes: tuple[str, ...]
+
+    def __str__(self) -> str:
+        if self.choices:
+            head = "reached with" + " any of" * (len(self.choices) > 1)
+            lines = [choice.text for choice in self.choices]
+        else:
+            head = "no setting of this study reaches the target"
+            lines = [f"closest is {self.closest.text}"] if self.closest else []
+        return "\n  ".join([f"{self.scenario}: {head}", *lines, *self.notes])
+
+
+@dataclass(frozen=True)
+class Plan:
+    target: str
+    advice: tuple[Advice, ...]
+
+    @property
+    def reached(self) -> bool:
+        return all(advice.choices for advice in self.advice)
+
+    def __str__(self) -> str:
+        return "\n\n".join([self.target, *map(str, self.advice)])
+
+    __repr__ = __str__
+
+
+@dataclass(frozen=True)
+class _Target:
+    score: str
+    limit: float
+    # 1 where the score must stay below the limit, -1 where above.
+    sign: int
+    x_range: tuple[float, float] | None
+    success: float
+    methods: Sequence[str] | None
+
+
+def plan(
+    study: str | Path | xr.Dataset,
+    score: str = "rms_error",
+    *,
+    below: float | None = None,
+    above: float | None = None,
+    x_range: tuple[float, float] | None = None,
+    success: float = 0.8,
+    scenarios: Sequence[str] | None = None,
+    methods: Sequence[str] | None = None,
+) -> Plan:
+    """The least demanding settings at which a share `success` of the runs meets the target.
+
+    `study` is a study's folder or its summary. A failed run is a miss. `x_range` scores the
+    stored curves again over that range. Smeared methods take part only if `methods` names them.
+    """
+    limit = above if below is None else below
+    if limit is None or None not in (below, above) or not np.isfinite(limit):
+        raise LatreconError("give the target as one finite number, either below or above")
+    if not 0 < success <= 1:
+        raise LatreconError(f"success is a share of the runs, such as 0.8, and not {success:g}")
+    if x_range is not None:
+        x_range = (float(x_range[0]), float(x_range[1]))
+        if not x_range[0] < x_range[1]:
+            raise LatreconError("the range of x must run from its lower end to its upper one")
+    target = _Target(score, limit, -1 if below is None else 1, x_range, success, methods)
+    with FinishedStudy(study) as finished:
+        chosen = _select(finished, target, scenarios)
+        heading = (
+            f"Target: {wording.score_name(chosen[0], score)} "
+            f"{'above' if below is None else 'below'} {limit:g}"
+            + (f" on {x_range[0]:g} < x < {x_range[1]:g}" if x_range else "")
+            + f", in at least {100 * success:g}% of runs. A failed run is a miss."
+        )
+        return Plan(heading, tuple(_advise(case, target) for case in chosen))
+
+
+def _select(study: FinishedStudy, target: _Target, names: Sequence[str] | None) -> list[Case]:
+    summary, found = study.summary, cases(study)
+    scores = [str(k) for k, v in summary.items() if "method" in v.dims and v.dtype.kind == "f"]
+    _require("score", [target.score], scores)
+    _require("method", target.methods, found[0].methods)
+    if names:
+        labels, kinds = summary["scenario"].values.tolist(), summary["scenario_name"].values
+        _require("scenario", names, {*labels, *kinds.tolist()})
+        found = [case for case in found if kinds[case.truths[0]] in names] + [
+            Case(study, label, (truth,))
+            for truth, label in enumerate(labels)
+            if label in names and kinds[truth] not in names
+        ]
+    # Where every run failed, that is the answer, and no reason to leave the scenario out.
+    scored = [c for c in found if c.has(target.score) or (c.settings and not c.succeeded.any())]
+    if not scored or (names and len(scored) < len(found)):
+        lacking = ", ".join(case.label for case in found if case not in scored)
+        raise LatreconError(f"no run of {lacking} has {target.score}; choose another score")
+    return scored
+
+
+def _require(kind: str, names: Sequence[str] | None, valid: Sequence[str] | set[str]) -> None:
+    for name in names or ():
+        if name not in valid:
+            raise LatreconError(unknown_name(kind, name, valid))
+
+
+def _values(case: Case, target: _Target) -> Array:
+    if target.x_range is None:
+        return case.scores(target.score)
+    from latrecon.rescoring import rescore
+
+    return rescore(case, target.score, target.x_range)
+
+
+def _advise(case: Case, target: _Target) -> Advice:
+    values = _values(case, target)
+    # Turned so that less is better, with failures still at infinity.
+    values = np.where(np.isinf(values), np.inf, target.sign * values)
+    allowed = np.isin(case.methods, target.methods) if target.methods else ~case.smeared
+    left_out = [case.methods[m] for m in case.tried_methods if not (target.methods or allowed[m])]
+    values[:, :, :, ~allowed] = np.nan
+    errors = verdict.median(values)
+    hits = (values <= target.sign * target.limit).sum(axis=verdict.RUNS)
+    share = hits / np.maximum(errors.runs, 1)
+    reaches = share >= target.success
+
+    def merit(cell: tuple[int, ...]) -> tuple[float, float]:
+        return -share[cell], errors.centre[cell]
+
+    def choice(setting: Setting, method: int, others: Sequence[int] = ()) -> Choice:
+        error, hit = errors.at((*setting, method)), int(hits[setting][method])
+        middle = target.sign * float(error.centre)
+        place = case.coordinates(setting)
+        names = tuple(case.method_label(m) for m in others)
+        text = (
+            f"{wording.describe(case, setting)}: {case.method_label(method)}, on target in {hit} "
+            f"of {error.runs} runs ({error.failures} failed), median "
+            + (wording.number(middle) if np.isfinite(middle) else "a failure")
+            + (f"; also {', '.join(names)}" if names else "")
+        )
+        return Choice(
+            *(place["nu_max"], int(place["n_points"]), place["noise"], case.methods[method]),
+            *(middle, hit, int(error.failures), int(error.runs), names, text),
+        )
+
+    choices = []
+    for setting in _least_demanding(case, [s for s in case.settings if reaches[s].any()]):
+        able = sorted((merit((*setting, m)), int(m)) for m in np.flatnonzero(reaches[setting]))
+        choices.append(choice(setting, able[0][1], [method for _, method in able[1:]]))
+    closest = None
+    scored = [tuple(cell) for cell in np.argwhere(errors.runs > errors.failures).tolist()]
+    if scored and not choices:
+        cell = min(scored, key=merit)
+        closest = choice(cell[:3], cell[3])
+    notes = _notes(case, target, errors, left_out)
+    return Advice(case.label, tuple(choices), closest, notes)
+
+
+def _least_demanding(case: Case, settings: Sequence[Setting]) -> list[Setting]:
+    """The Pareto set: a lower nu_max, fewer points and more noise each demand less."""
+    places = [list(case.coordinates(setting).values()) for setting in settings]
+    demand = np.nan_to_num(np.reshape(places, (-1, 3))) * [1, 1, -1]
+    return [
+        setting
+        for setting, own in zip(settings, demand, strict=True)
+        if not ((demand <= own).all(axis=1) & (demand < own).any(axis=1)).any()
+    ]
+
+
+def _notes(
+    case: Case, target: _Target, errors: verdict.Average, left_out: Sequence[str]
+) -> tuple[str, ...]:
+    runs, notes = int(errors.runs.max()), []
+    if not (errors.runs > errors.failures).any():
+        notes.append("No run of the methods considered gave this score.")
+    elif runs < FEW_RUNS:
+        remedy = "realisations and keep_curves" if target.x_range else "realisations"
+        notes.append(f"Only {runs} run(s) to a setting: raise {remedy} before relying on this.")
+    if left_out:
+        notes.append(f"Smeared, and so left out unless named: {', '.join(left_out)}.")
+    if target.x_range is None and len(case.truths) == 1:
+        low, high = map(wording.number, case.window(case.truths[0]))
+        notes.append(f"Scored from {low} to {high}.")
+    if source := wording.case_source(case):
+        notes.append(f"{source}.")
+    return tuple(notes)

@@ -1,0 +1,119 @@
+import subprocess
+import sys
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from synthetic_study import AWKWARD, PDF_SET, fail, make_summary, write_study
+
+import latrecon
+from latrecon.cases import cases
+from latrecon.figures import errors, scorecards
+from latrecon.figures import study as figures
+from latrecon.finished_study import FinishedStudy
+
+
+def texts(figure):
+    return [text.get_text() for text in figure.findobj(matplotlib.text.Text)]
+
+
+def names_in(folder):
+    with FinishedStudy(folder) as study:
+        return [name for name, _ in figures._exhibits(study)]
+
+
+@pytest.fixture(scope="module")
+def drawn(tmp_path_factory):
+    summary = make_summary(scenarios=("../$x^$",), methods=AWKWARD)
+    fail(summary, method="a/b", realisation=[0, 1])
+    folder = write_study(tmp_path_factory.mktemp("study"), summary)
+    (folder / "figures").mkdir()
+    for name in ("map-07-gone.png", "mine.png"):
+        (folder / "figures" / name).touch()
+    subprocess.run(
+        [sys.executable, "-W", "error::UserWarning", "-m", "latrecon.figures", folder], check=True
+    )
+    return folder, summary
+
+
+def test_every_figure_has_its_four_files_and_stale_ones_go(drawn):
+    stems = [
+        "curves-01-x",
+        "trend-01-x-rms_error",
+        "map-01-x-rms_error",
+        "coverage-01-x",
+        "cost-00",
+    ]
+    expected = {f"{stem}.{end}" for stem in stems for end in ("pdf", "png", "csv", "txt")}
+    assert {path.name for path in (drawn[0] / "figures").iterdir()} == expected | {"mine.png"}
+
+
+def test_the_table_holds_the_plotted_numbers_and_no_formula(drawn):
+    folder, summary = drawn
+    table = pd.read_csv(folder / "figures/map-01-x-rms_error.csv")
+    table = table.query("nu_max == 20 and noise == 0.001").set_index("method")
+    runs = summary["rms_error"].sel(nu_max=20, noise=1e-3).fillna(np.inf)
+    np.testing.assert_allclose(table["rms_error"], np.median(runs.squeeze(), axis=1), rtol=1e-6)
+    assert table["failures"].to_dict() == {
+        f"'{name}" if name == "=1+1" else name: 2 * (name == "a/b") for name in AWKWARD
+    }
+
+
+def test_every_pdf_figure_names_the_set_and_keeps_labels_as_they_are(drawn):
+    with FinishedStudy(drawn[0]) as study:
+        for _, exhibit in figures._exhibits(study):
+            assert PDF_SET in exhibit.caption
+            assert {f"PDF set: {PDF_SET}", *AWKWARD} <= set(texts(exhibit.figure))
+
+
+def test_a_population_has_few_figures(tmp_path):
+    labels = [f"truth{i}" for i in range(10)]
+    summary = make_summary(labels, names=["crowd"] * 10, realisations=2)
+    kinds = [name.split("-")[0] for name in names_in(write_study(tmp_path, summary, size=20))]
+    assert kinds == ["curves"] * 3 + ["trend", "map", "coverage", "cost"]
+
+
+def test_a_study_of_one_failed_run_is_drawn(tmp_path):
+    summary = make_summary(("three_deltas",), ("only",), (10,), noise=(0.1,), realisations=1)
+    fail(summary)
+    assert figures.draw_study(write_study(tmp_path, summary)) == [
+        "curves-01-three_deltas",
+        "cost-00",
+    ]
+
+
+def test_cells_that_were_not_run_stay_out_of_the_tables():
+    summary = make_summary(noise=(0, 1e-2))
+    fail(summary, "", "not_run", nu_max=20, noise=0)
+    (case,) = cases(FinishedStudy(summary))
+    assert len(errors.maps(case, "rms_error").numbers) == 6
+    assert errors.trends(case, "rms_error").numbers["runs"].eq(10).all()
+    assert scorecards.cost_table([case])["runs"].tolist() == [30, 30]
+
+
+def test_poles_get_a_logarithmic_axis_and_a_divergence_does_not_flatten_a_pdf(tmp_path):
+    folder = write_study(tmp_path, make_summary(("three_deltas", "pdf_a")), size=2000, kept=1)
+    with FinishedStudy(folder) as study:
+        poles, pdf = (figures.reconstructions(c, c.central).figure.axes[0] for c in cases(study))
+    assert poles.get_yscale() == "log"
+    assert pdf.get_yscale() == "linear"
+    assert pdf.get_ylim()[1] < 2.5
+
+
+def test_plot_draws_results_and_leaves_matplotlib_alone(tmp_path):
+    data = latrecon.mock("pdf_a", np.linspace(0, 10, 12), noise=1e-2, seed=0)
+    results = [latrecon.reconstruct(data, "cosine", name) for name in ("ansatz", "quadratic")]
+    fonts = matplotlib.rcParams["pdf.fonttype"]
+    figure = latrecon.plot(results, tmp_path / "both.pdf")
+    assert (tmp_path / "both.pdf").read_bytes().startswith(b"%PDF")
+    assert matplotlib.rcParams["pdf.fonttype"] == fonts
+    for result, panel, markers in zip(results, figure.axes, figure.axes[-1].lines, strict=False):
+        bulk = result["x"].values > 0.1
+        np.testing.assert_allclose(panel.lines[0].get_ydata()[bulk], result["value"][bulk])
+        assert np.nansum(markers.get_ydata() ** 2) == pytest.approx(float(result["chi2"]))
+    assert "mine" in texts(latrecon.plot({"mine": results[0]}))
+    with pytest.raises(latrecon.LatreconError, match="end the name in"):
+        latrecon.plot(results[0], tmp_path / "figure.nc")
+    with pytest.raises(latrecon.LatreconError, match="takes a result"):
+        latrecon.plot([data])

@@ -1,0 +1,106 @@
+import argparse
+
+import numpy as np
+import pytest
+from synthetic_study import fail, make_summary, write_study
+
+from latrecon import LatreconError
+from latrecon.cli import plan as command
+from latrecon.plan import plan
+
+# The good method's errors: 0.1 and 0.032 at nu_max = 10, 0.05 and 0.016 at 20.
+
+
+def settings(result):
+    return [(c.nu_max, c.n_points, c.noise, c.method) for c in result.advice[0].choices]
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    summary = make_summary(scenarios=("pdf_a", "htl_line"), scatter=0)
+    return write_study(tmp_path_factory.mktemp("study"), summary, kept=4)
+
+
+def test_only_the_least_demanding_settings_are_given():
+    summary = make_summary(n_points=(24, 12))
+    assert settings(plan(summary, below=0.06)) == [(10, 12, 1e-3, "good"), (20, 12, 1e-2, "good")]
+    assert settings(plan(summary, below=0.02)) == [(20, 12, 1e-3, "good")]
+    easy = plan(summary, below=1)
+    assert settings(easy) == [(10, 12, 1e-2, "good")]
+    assert easy.advice[0].choices[0].others == ("bad",)
+
+
+def test_an_unreachable_target_is_said_to_be_so():
+    result = plan(make_summary(), below=0.001)
+    assert not result.reached
+    assert "no setting of this study reaches the target" in str(result)
+    closest = result.advice[0].closest
+    assert (closest.nu_max, closest.noise, closest.method) == (20, 1e-3, "good")
+
+
+@pytest.mark.parametrize("target", [{"below": 1}, {"score": "coverage_95", "above": 0.5}])
+def test_failures_are_misses(target):
+    summary = make_summary()
+    fail(summary, method="good", realisation=[0, 1, 2])
+    (choice,) = plan(summary, **target).advice[0].choices
+    assert (choice.method, choice.others) == ("bad", ())
+    (choice,) = plan(summary, success=0.7, methods=["good"], **target).advice[0].choices
+    assert (choice.hits, choice.failures, choice.runs) == (7, 3, 10)
+
+
+def test_a_study_in_which_everything_failed():
+    summary = make_summary()
+    fail(summary)
+    (advice,) = plan(summary, below=1).advice
+    assert (advice.choices, advice.closest) == ((), None)
+
+
+def test_smeared_methods_take_part_only_when_named():
+    summary = make_summary()
+    summary["smeared"].loc[{"method": "good"}] = 1
+    assert not plan(summary, below=0.02).reached
+    assert "good (smeared)" in str(plan(summary, below=0.02, methods=["good"]))
+
+
+@pytest.mark.parametrize(
+    ("x_range", "factor"), [((0.6, 0.9), 1), ((0.1, 0.4), 2), ((0.3, 0.7), np.sqrt(2.5))]
+)
+def test_a_range_of_x_is_scored_from_the_kept_curves(study, x_range, factor):
+    (choice,) = plan(study, below=1, x_range=x_range, scenarios=["pdf_a"]).advice[0].choices
+    assert choice.median == pytest.approx(0.1 * factor)
+    assert choice.runs == 4
+
+
+def test_the_command_takes_a_percentage(study, capsys):
+    parser = argparse.ArgumentParser()
+    command.add_arguments(parser)
+    assert "20%" in parser.format_help()
+    command.run(parser.parse_args([str(study), "--score", "im_v_error", "--below", "20%"]))
+    printed = capsys.readouterr().out
+    assert "htl_line: reached with\n  N = 12, dD/D = 10⁻³: good" in printed
+    assert "pdf_a" not in printed
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"score": "rms_eror"}, "did you mean 'rms_error'"),
+        ({"methods": ["god"]}, "did you mean 'good'"),
+        ({"scenarios": ["pdf"]}, "did you mean 'pdf_a'"),
+        ({"score": "im_v_error", "scenarios": ["pdf_a"]}, "no run of pdf_a has im_v_error"),
+        ({"score": "im_v_error", "x_range": (0, 1)}, "does not depend on a range"),
+        ({"x_range": (0.9, 0.1)}, "lower end"),
+        ({"x_range": (0.5, 3)}, "narrow the range"),
+        ({"success": 80}, "share of the runs"),
+        ({"above": 1}, "either below or above"),
+    ],
+)
+def test_bad_targets_are_refused(study, options, message):
+    with pytest.raises(LatreconError, match=message):
+        plan(study, below=1, **options)
+
+
+def test_other_files_are_refused(study):
+    for path in (study / "absent", study / "curves.nc"):
+        with pytest.raises(LatreconError, match="folder of a finished study"):
+            plan(path, below=1)

@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+from synthetic_study import fail, make_summary
+
+from latrecon import verdict
+from latrecon.cases import cases
+from latrecon.finished_study import FinishedStudy
+
+
+def only_case(summary):
+    (case,) = cases(FinishedStudy(summary))
+    return case
+
+
+def winners(summary):
+    case = only_case(summary)
+    return [case.methods[m] for m in verdict.rank(case, "rms_error")[case.central].best]
+
+
+@pytest.mark.parametrize("runs", [1, 2, 5, 20])
+def test_median_and_mean_match_numpy(runs):
+    values = np.random.default_rng(runs).lognormal(size=(3, 1, runs))
+    np.testing.assert_allclose(verdict.median(values).centre, np.median(values, axis=(1, 2)))
+    mean = verdict.mean(values)
+    np.testing.assert_allclose(mean.centre, values.mean(axis=(1, 2)))
+    error = values.std(axis=(1, 2), ddof=1) / runs**0.5 if runs > 1 else np.nan
+    np.testing.assert_allclose(mean.high - mean.centre, error)
+
+
+@pytest.mark.parametrize(("truths", "runs", "spread"), [(1, 20, 0), (1, 5, 0), (40, 10, 3)])
+def test_interval_of_the_median_covers_one_sigma(truths, runs, spread):
+    rng = np.random.default_rng(1)
+    values = spread * rng.normal(size=(2000, truths, 1)) + rng.normal(size=(2000, truths, runs))
+    median = verdict.median(values)
+    assert 0.63 < np.mean((median.low < 0) & (median.high > 0)) < 0.76
+
+
+def test_failing_never_improves_a_median():
+    rng = np.random.default_rng(2)
+    values = rng.lognormal(size=(200, 1, 9))
+    marred = np.where(rng.random(values.shape) < 0.3, np.inf, values)
+    assert (verdict.median(marred).centre >= verdict.median(values).centre).all()
+    assert (verdict.median(marred).failures == np.isinf(marred).sum(axis=(1, 2))).all()
+
+
+def test_a_clear_winner_stands_alone_and_equals_tie():
+    summary = make_summary(methods=("good", "twin", "bad"))
+    assert winners(summary) == ["good"]
+    summary["rms_error"].loc[{"method": "twin"}] /= 2
+    assert set(winners(summary)) == {"good", "twin"}
+
+
+def test_equal_methods_are_seldom_separated():
+    summary = make_summary(nu_max=range(1, 21), n_points=range(1, 21), noise=(1,), scatter=1)
+    summary["rms_error"].loc[{"method": "bad"}] /= 2
+    rankings = verdict.rank(only_case(summary), "rms_error").values()
+    assert np.mean([len(ranking.best) == 1 for ranking in rankings]) < 0.08
+
+
+def test_one_realisation_decides_nothing():
+    case = only_case(make_summary(realisations=1))
+    ranking = verdict.rank(case, "rms_error")[case.central]
+    assert not ranking.decided
+    assert ranking.best == (0, 1)
+
+
+@pytest.mark.parametrize("status", ["failed", "poor_fit"])
+def test_a_method_that_often_fails_is_neither_best_nor_calibrated(status):
+    summary = make_summary()
+    fail(summary, status=status, method="good", realisation=[0, 1, 2])
+    assert winners(summary) == ["bad"]
+    inner, outer = verdict.coverage(only_case(summary))
+    judged = [verdict.judge_bands(inner.at(m), outer.at(m)) for m in (0, 1)]
+    assert judged == ["fails too often", "calibrated"]
+
+
+def test_a_missing_score_is_a_failure_only_for_a_method_that_has_it_elsewhere():
+    summary = make_summary()
+    summary["rms_error"].loc[{"method": "good", "realisation": 0}] = np.nan
+    summary["rms_error"].loc[{"method": "bad"}] = np.nan
+    errors = verdict.median(only_case(summary).scores("rms_error")).at((0, 0, 0))
+    assert (errors.failures.tolist(), errors.runs.tolist()) == ([1, 0], [10, 0])
+
+
+def test_smeared_methods_are_not_ranked():
+    summary = make_summary()
+    summary["smeared"].loc[{"method": "good"}] = 1
+    assert winners(summary) == ["bad"]
+
+
+@pytest.mark.parametrize(
+    ("shift", "expected"), [(-0.3, "too narrow"), (0, "calibrated"), (0.25, "too wide")]
+)
+def test_bands_are_judged_by_their_coverage(shift, expected):
+    summary = make_summary()
+    summary["coverage_68"] += shift
+    inner, outer = verdict.coverage(only_case(summary))
+    assert verdict.judge_bands(inner.at(0), outer.at(0)) == expected
+
+
+def test_a_spectrum_counts_once_along_nu_max():
+    case = only_case(make_summary(scenarios=("three_deltas",)))
+    assert case.swept == [2]
+    assert verdict.coverage(case)[0].runs.tolist() == [20, 20]
+
+
+def test_populations_are_pooled_and_sweeps_are_not():
+    names = ["crowd"] * 30 + ["swept"] * 2
+    summary = make_summary(scenarios=[f"s{i}" for i in range(32)], names=names)
+    labels = [case.label for case in cases(FinishedStudy(summary))]
+    assert labels == ["crowd (30 truths)", "s30", "s31"]
