@@ -113,8 +113,8 @@ class Case:
 
     def levels(self, axis: int) -> list[int]:
         """The positions along an axis that were run, by rising value."""
-        used = self.tried.any(axis=tuple(other for other in range(4) if other != axis))
-        return [int(i) for i in np.argsort(self.axis_values(axis)) if used[i]]
+        used = np.nonzero(self.tried)[axis]
+        return [int(i) for i in np.argsort(self.axis_values(axis)) if i in used]
 
     @cached_property
     def swept(self) -> list[int]:

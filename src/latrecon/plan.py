@@ -178,14 +178,22 @@ def _advise(case: Case, target: _Target) -> Advice:
             + (f"; also {', '.join(names)}" if names else "")
         )
         return Choice(
-            *(place["nu_max"], int(place["n_points"]), place["noise"], case.methods[method]),
-            *(middle, hit, int(error.failures), int(error.runs), names, text),
+            nu_max=place["nu_max"],
+            n_points=int(place["n_points"]),
+            noise=place["noise"],
+            method=case.methods[method],
+            median=middle,
+            hits=hit,
+            failures=int(error.failures),
+            runs=int(error.runs),
+            others=names,
+            text=text,
         )
 
     choices = []
     for setting in _least_demanding(case, [s for s in case.settings if reaches[s].any()]):
-        able = sorted((merit((*setting, m)), int(m)) for m in np.flatnonzero(reaches[setting]))
-        choices.append(choice(setting, able[0][1], [method for _, method in able[1:]]))
+        able = sorted(np.flatnonzero(reaches[setting]).tolist(), key=lambda m: merit((*setting, m)))
+        choices.append(choice(setting, able[0], able[1:]))
     closest = None
     scored = [tuple(cell) for cell in np.argwhere(errors.runs > errors.failures).tolist()]
     if scored and not choices:

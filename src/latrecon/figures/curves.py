@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,8 +19,8 @@ from latrecon.wording import NU, with_units
 BAND_OPACITY = (0.35, 0.17)
 # Residuals of more methods than this are shown as a map.
 MOST_OVERLAID = 4
-# A logarithmic panel reaches this far below its peak.
-DEPTH = 1e-7
+# A logarithmic panel reaches this far below its weakest peak, but ignores the faintest ones.
+DEPTH, FAINTEST = 1e-5, 1e-15
 OMEGA, RHO, TAU = "ω", "\N{GREEK SMALL LETTER RHO}", "τ"
 
 
@@ -68,9 +69,10 @@ def draw_curves(
     for start in range(0, len(curves), columns):
         batch = curves[start : start + columns]
         is_last = start + columns >= len(curves)
-        panels = sheet.row(
-            len(batch), height, columns, gap=0.42, above=0.24, below=0.36 if is_last else 0.16
-        )
+        above, below = 0.24 if start else 0.42, 0.36 if is_last else 0.16
+        panels = sheet.row(len(batch), height, columns, gap=0.46, above=above, below=below)
+        if not start:
+            _key(panels[0], curves, 1 + 0.19 / height)
         for place, (axes, curve) in enumerate(zip(panels, batch, strict=True), start):
             _estimate(axes, curve, family, window)
             style.label(
@@ -86,7 +88,7 @@ def draw_curves(
 def _estimate(axes: Axes, curve: Curve, family: str, window: tuple[float, float] | None) -> None:
     x, colour = curve.x, style.colour(curve.index)
     guide = curve.value if curve.truth is None else curve.truth
-    poles = curve.truth is not None and 0 < np.count_nonzero(guide) < 0.1 * x.size
+    poles = curve.truth is not None and 0 < int(np.count_nonzero(guide)) < 0.1 * x.size
     if family == "pdf":
         axes.set_xlim(0, max(1, x[-1]))
         # A PDF may diverge at 0, which must not flatten the rest.
@@ -120,7 +122,12 @@ def _estimate(axes: Axes, curve: Curve, family: str, window: tuple[float, float]
         remarks.append("dotted: negative")
     if remarks:
         backing = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
-        place = {"transform": axes.transAxes, "ha": "right", "va": "top", "bbox": backing}
+        place: dict[str, Any] = {
+            "transform": axes.transAxes,
+            "ha": "right",
+            "va": "top",
+            "bbox": backing,
+        }
         axes.text(0.97, 0.95, "\n".join(remarks), **place, **style.SMALL)
 
 
@@ -153,8 +160,12 @@ def _spectrum_limits(
     sharp = peak > 0 and np.median(np.abs(shape)) < 0.01 * peak and shape.min() > -0.02 * peak
     if poles or sharp:
         peak = peak or np.abs(guide).max()
-        low = max(DEPTH * peak, np.quantile(shape, 0.1) / 30 if shape.size else 0)
-        return low, 8 * peak, True
+        inner = shape[1:-1]
+        tops = inner[(inner > shape[:-2]) & (inner >= shape[2:]) & (inner > FAINTEST * peak)]
+        low = DEPTH * tops.min(initial=peak)
+        if not poles:
+            low = max(low, shape.min() / 30)
+        return low, peak * (peak / low) ** 0.15, True
     return *_linear_limits(shape if curve.truth is not None else _body(curve, seen)), False
 
 
@@ -164,10 +175,9 @@ def _data_and_residuals(sheet: style.Sheet, curves: Sequence[Curve], point_name:
     names = [style.shorten(curve.name, 24) for curve in fitted]
     gap = style.margin_for(names) if as_map else 0.62
     height = max(1.3, 0.115 * len(fitted))
-    data, residuals = sheet.row(2, height, gap=gap, right=0.6 if as_map else 0.14, above=0.3)
+    data, residuals = sheet.row(2, height, gap=gap, right=0.6 if as_map else 0.14)
     _data(data, curves)
     style.label(data, point_name, "D")
-    _key(data, curves)
     title = "(fit \N{MINUS SIGN} data) / error"
     if as_map:
         scale = Normalize(-3, 3)
@@ -199,21 +209,28 @@ def _data(axes: Axes, curves: Sequence[Curve]) -> None:
     distinct = {curve.mean.tobytes(): curve for curve in reversed(curves)}
     for curve in distinct.values():
         colour = "k" if len(distinct) == 1 else style.colour(curve.index)
-        look = {"color": colour, "markersize": 2.2, "elinewidth": 0.7}
-        axes.errorbar(curve.points, curve.mean, curve.error, fmt="o", **look)
+        axes.errorbar(
+            curve.points,
+            curve.mean,
+            curve.error,
+            fmt="o",
+            color=colour,
+            markersize=2.2,
+            elinewidth=0.7,
+        )
     means = np.concatenate([curve.mean for curve in distinct.values()])
     if means.size and means.min() > 0 and means.max() > 50 * means.min():
         style.log_axis(axes, "y", *style.log_limits(means, decades=300))
 
 
-def _key(axes: Axes, curves: Sequence[Curve]) -> None:
+def _key(axes: Axes, curves: Sequence[Curve], height: float) -> None:
     key: dict[str, Line2D | Patch] = {"estimate": Line2D([], [], color=style.GREY, linewidth=1)}
     if any(np.isfinite(curve.upper).any() for curve in curves):
         key["68%"] = Patch(color=style.GREY, alpha=0.46, linewidth=0)
         key["95%"] = Patch(color=style.GREY, alpha=BAND_OPACITY[1], linewidth=0)
     if curves[0].truth is not None:
         key["truth"] = Line2D([], [], color="k", linestyle="--", linewidth=0.8)
-    place = {"loc": "lower left", "bbox_to_anchor": (-0.2, 1.04), "borderaxespad": 0}
+    place = {"loc": "lower left", "bbox_to_anchor": (0, height), "borderaxespad": 0}
     spacing = {"ncols": 4, "columnspacing": 0.9, "handlelength": 1.5, "handletextpad": 0.4}
     style.legend(axes, list(key.values()), list(key), **place, **spacing)
 

@@ -52,7 +52,8 @@ class Sheet:
     """A figure of stated size that is filled from the top, with a title and a note above."""
 
     def __init__(self, title: str = "", note: str = "", width: float = WIDTH) -> None:
-        self.figure = Figure(figsize=(width, 1.0), layout="none", facecolor="white")
+        self.figure = Figure(figsize=(width, 1.0), facecolor="white")
+        self.figure.set_layout_engine("none")
         self.width = width
         self._depth = 0.06
         self._boxes: list[tuple[Axes, float, float, float, float]] = []
