@@ -80,12 +80,13 @@ def test_correlators_agree_with_matsubara_sums(settings):
 
 
 @pytest.mark.parametrize("name", CORRELATORS)
-@pytest.mark.parametrize("settings", OTHER_SETTINGS)
+@pytest.mark.parametrize("settings", [*OTHER_SETTINGS, {"r_fm": 1.5}])
 def test_the_spectrum_transforms_back_to_the_correlator(name, settings):
     truth = load_scenario({"name": name, **settings}).truth()
     x, masses = truth.masses(np.linspace(-200, 300, 2001))
     tau = truth.points(8, None)
-    np.testing.assert_allclose(np.exp(-np.outer(tau, x)) @ masses, truth.exact(tau), rtol=1e-6)
+    transform = np.exp(np.log(masses[masses > 0]) - np.outer(tau, x[masses > 0])).sum(axis=1)
+    np.testing.assert_allclose(transform, truth.exact(tau), rtol=1e-6)
 
 
 def test_times_beyond_the_inverse_temperature_are_refused():

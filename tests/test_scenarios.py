@@ -117,6 +117,7 @@ def test_a_table_from_a_file(tmp_path, content):
         ("htl_lien", "did you mean 'htl_line'"),
         ({"name": "htl_loop", "r": 0.3}, "did you mean 'r_fm'"),
         ({"name": "htl_loop", "T": 629.1}, "T and cutoff are in GeV"),
+        ({"name": "htl_loop", "r_fm": 4}, "lower r_fm"),
         ({"name": "htl_line", "r_fm": 1e-4}, "raise g, T or r_fm"),
         ({"name": "pdf_a", "members": "1-100"}, "only member 0"),
         ({"name": "pdf_a", "scale_gev": 2}, "name an LHAPDF set"),

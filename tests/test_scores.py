@@ -96,7 +96,8 @@ def test_the_truth_scores_perfectly_with_a_pole_on_a_resonance():
     scorer, problem = prepare({"name": "peaks", "peaks": peaks})
     scores = scorer(Estimate(scorer.density), problem)
     assert scores["missed_peaks"] == scores["spurious_peaks"] == scores["relative_error"] == 0
-    assert scores["peak_position_error"] < 0.005
+    assert scores["peak_weight_error"] == 0
+    assert 0 < scores["peak_position_error"] < problem.grid.weight.max() / 2
 
 
 def test_br_finds_the_potential_of_the_wilson_line():

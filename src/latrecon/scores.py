@@ -12,7 +12,7 @@ from latrecon.peaks import FoundPeak, find_peaks
 from latrecon.potential import fit_potential
 from latrecon.problem import Problem
 from latrecon.scenarios.base import Peak, Truth
-from latrecon.scenarios.distribution import Distribution, apply_kernel
+from latrecon.scenarios.distribution import apply_kernel
 
 # name: (long name, units). [f] and [x] stand for the scenario's f_units and x_units.
 SCORES = {
@@ -129,15 +129,17 @@ class Scorer:
         return [peak for peak in found if low <= peak.position <= high]
 
     def _true_peaks(self) -> list[Peak]:
-        """The poles, and the peaks of the rest, measured as those of an estimate are."""
-        poles = Distribution(poles=tuple(p for p in self.truth.peaks if not p.width))
-        spikes = poles.density(self.grid)
-        rest = self.density - spikes
-        if spikes.any() and not spikes.all():
-            free = spikes == 0
-            rest = np.interp(self.grid.x, self.grid.x[free], rest[free])
-        broad = [Peak(peak.position, peak.weight, peak.width) for peak in self._inside(rest)]
-        return sorted([*self._poles, *broad])
+        """Peaks that overlap a continuum are measured as those of an estimate are."""
+        if np.count_nonzero(self.density[self._window]) <= len(self._poles):
+            return list(self._poles)
+        peaks = []
+        for found in self._inside(self.density):
+            # Binning moves a pole by up to half a bin, which is the width that it is found with.
+            poles = [p for p in self._poles if abs(p.position - found.position) <= found.width]
+            narrow = found.width < np.interp(found.position, self.grid.x, self.grid.weight)
+            position = poles[0].position if poles and narrow else found.position
+            peaks.append(Peak(position, found.weight, found.width))
+        return peaks
 
     def _peak_scores(self, value: Array, problem: Problem) -> dict[str, float]:
         found = self._inside(value, problem.white_matrix)

@@ -3,7 +3,7 @@
 ln W(tau) = -tau Re V + int dq J(q) [cosh q(beta/2 - tau) - cosh(q beta/2)] / sinh(q beta/2)
 """
 
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Self
 
 import numpy as np
@@ -15,6 +15,11 @@ from latrecon.kernels import Laplace
 from latrecon.options import BaseOptions
 from latrecon.scenarios.base import Truth
 from latrecon.scenarios.distribution import Distribution, apply_kernel, gauss_rule
+from latrecon.scenarios.htl_gluons import (
+    gluon_spectrum,
+    log_correlator_kernel,
+    longitudinal_average,
+)
 
 HBAR_C = 0.1973269804  # GeV fm
 CASIMIR = 4 / 3
@@ -23,6 +28,7 @@ DECAY = 24.0
 # Limits on the cutoff in units of the width, and of the smaller of m_D and 1/r.
 MAX_CUTOFF_IN_WIDTHS = 20_000
 MAX_CUTOFF_IN_MASSES = 400
+MAX_SUPPRESSION = 70
 
 
 class HtlOptions(BaseOptions):
@@ -61,7 +67,7 @@ class HtlOptions(BaseOptions):
         top, r = self.cutoff / self.mass, self.mass * self.r
         p, dp = gauss_rule(np.linspace(0.0, top, 2 + int(2 * top * max(r, 1.0))), 12)
         return float(
-            2 * self.coupling * self.T * dp @ (p * (1 - np.sinc(p * r / np.pi)) / (p**2 + 1) ** 2)
+            2 * self.coupling * self.T * dp @ (p * longitudinal_average(p * r) / (p**2 + 1) ** 2)
         )
 
     @model_validator(mode="after")
@@ -80,6 +86,18 @@ class HtlOptions(BaseOptions):
         return self
 
 
+class LoopOptions(HtlOptions):
+    @model_validator(mode="after")
+    def _check_suppression(self) -> Self:
+        exponent = self.coupling * self.r * self.cutoff
+        if exponent > MAX_SUPPRESSION:
+            raise ValueError(
+                f"the loop's lowest peak would hold about exp(-{exponent:.0f}) of the weight, past "
+                f"the limit of exp(-{MAX_SUPPRESSION}); lower r_fm, g or the cutoff"
+            )
+        return self
+
+
 class WilsonCorrelator:
     def __init__(self, options: HtlOptions, loop: bool) -> None:
         self.options, self.loop = options, loop
@@ -87,8 +105,6 @@ class WilsonCorrelator:
 
     def _gluons(self, step: float) -> tuple[Array, Array]:
         """Frequencies q and weights J dq, on panels at most `step` GeV wide."""
-        from latrecon.scenarios.htl_gluons import gluon_spectrum
-
         options, mass = self.options, self.options.mass
         step = min(step, mass / 4, 1 / options.r, 2 * options.T)
         parts = [
@@ -110,76 +126,27 @@ class WilsonCorrelator:
                 f"the times span [{points.min():g}, {points.max():g}], but this correlator "
                 f"exists only on [0, 1/T] = [0, {beta:.6g}] /GeV"
             )
-
-        def propagator(tau: Array, q: Array) -> Array:
-            forward, backward = np.outer(-tau, q), np.outer(tau - beta, q)
-            return np.expm1(forward) * np.expm1(backward) / np.expm1(-beta * q)
-
+        propagator = partial(log_correlator_kernel, beta=beta)
         return np.exp(apply_kernel(propagator, points, *self._coarse_gluons) - points * self.re_v)
 
     @cached_property
     def spectrum(self) -> Distribution:
-        """rho, from the Fourier transform of W in real time."""
-        from scipy.fft import hfft, next_fast_len
-        from scipy.interpolate import CubicSpline
+        # Imported here, so that validating options does not load SciPy.
+        from latrecon.scenarios.htl_spectrum import real_time_spectrum
 
         last_time = DECAY / self.width
         q, weights = self._gluons(16 / last_time)
-        thermal = weights / np.tanh(self.beta * q / 2)
-        reach = weights @ q + 12 * np.sqrt(thermal @ q**2) + 4 * q.max()
-        step = np.pi / reach
-        count = int(last_time / step) + 1
-        phase = _real_time_exponent(q, weights, thermal, step, count)
-        # Padding with zeros gives enough points across the peak for a spline.
-        size = next_fast_len(24 * count, real=True)
-        rho = hfft(np.exp(phase).conj(), size)[: size // 2] * step / (2 * np.pi)
-        u = np.arange(rho.size) * (2 * np.pi / (size * step))
-        # Far tails are rounding noise of either sign.
-        end = np.flatnonzero(rho > 1e-13 * rho.max())[-1]
-        spline = CubicSpline(u[: end + 1], rho[: end + 1])
+        # The peak, and the two ends of the plasmon's band, are the only sharp features.
+        features = np.array([0.0, self.options.mass / np.sqrt(3), q.max()])
+        sharp = (features[:, None] + self.width * np.sinh(np.arange(-60, 61) / 5)).ravel()
+        above, edges = real_time_spectrum(q, weights, self.beta, last_time, sharp)
 
         def function(x: Array) -> Array:
-            # Detailed balance gives the side below Re V, where the transform has no digits left.
-            above = x - self.re_v
-            return np.maximum(spline(np.abs(above)), 0.0) * np.exp(self.beta * np.minimum(above, 0))
+            # Detailed balance gives the side below Re V, where a transform has no digits left.
+            u = x - self.re_v
+            return above(np.abs(u)) * np.exp(self.beta * np.minimum(u, 0))
 
-        # Panels are graded towards the peak and towards the two ends of the plasmon's band.
-        steps = self.width * np.sinh(np.arange(-60, 61) / 5)
-        features = np.array([0.0, self.options.mass / np.sqrt(3), q.max()])
-        side = np.append(features[:, None] + steps, np.linspace(0, u[end], 300)).clip(0, u[end])
-        return Distribution(function, self.re_v + np.union1d(-side, side))
-
-
-def _real_time_exponent(
-    q: Array, weights: Array, thermal: Array, step: float, count: int
-) -> np.ndarray:
-    """sum over q of thermal (cos qt - 1) - i weights sin qt, at t = 0, step, ...
-
-    Each frequency is spread over a fine even grid by Lagrange interpolation, so that one FFT
-    gives all times.
-    """
-    from scipy.fft import next_fast_len, rfft
-
-    times = step * np.arange(count)
-    # The thermal weights diverge as q -> 0, where the Taylor series avoids the cancellation.
-    soft = q * times[-1] < 0.02
-    moments = [np.where(n % 2, weights, thermal)[soft] @ q[soft] ** n for n in range(1, 7)]
-    series = np.array([0, *moments]) / np.cumprod([1, *range(1, 7)])
-    phase = np.polynomial.polynomial.polyval(-1j * times, series)
-
-    size = next_fast_len(32 * count, real=True)
-    place = q[~soft] * (size * step / (2 * np.pi))
-    stencil = np.arange(-4, 6)
-    cells = (place.astype(int)[:, None] + stencil).ravel() % size
-    lagrange = np.ones((place.size, stencil.size))
-    for column, node in enumerate(stencil):
-        for other in stencil[stencil != node]:
-            lagrange[:, column] *= (place % 1 - other) / (node - other)
-    even, odd = (
-        rfft(np.bincount(cells, (lagrange * part[~soft, None]).ravel(), size))[:count]
-        for part in (thermal, weights)
-    )
-    return phase + (even.real - even.real[0]) + 1j * odd.imag
+        return Distribution(function, self.re_v + np.union1d(-edges, edges))
 
 
 _correlator = lru_cache(16)(WilsonCorrelator)
@@ -192,7 +159,7 @@ def wilson_truth(options: HtlOptions, loop: bool, grid: Array) -> Truth:
     return Truth(
         kernel=Laplace(),
         grid=grid + options.shift,
-        points=lambda n_points, nu_max: np.arange(n_points) * (correlator.beta / n_points),
+        points=lambda n_points, nu_max: np.linspace(0.0, correlator.beta, n_points, endpoint=False),
         exact=correlator,
         density=lambda grid: correlator.spectrum.density(grid),
         masses=lambda edges: correlator.spectrum.masses(edges),

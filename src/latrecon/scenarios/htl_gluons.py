@@ -4,7 +4,6 @@ Everything is in units of the Debye mass m, and per unit of the coupling a = g^2
 """
 
 import numpy as np
-from scipy.special import sici
 
 from latrecon.arrays import Array
 from latrecon.scenarios.distribution import gauss_rule
@@ -20,8 +19,15 @@ def longitudinal_average(z: Array) -> Array:
 
 def transverse_average(z: Array) -> Array:
     """F_T = z Si(z) + cos(z) + sin(z)/z - 2."""
+    from scipy.special import sici
+
     series = z**2 / 3 - z**4 / 180 + z**6 / 12600
     return np.where(z < 0.05, series, z * sici(z)[0] + np.cos(z) + np.sinc(z / np.pi) - 2)
+
+
+def log_correlator_kernel(tau: Array, q: Array, beta: float) -> Array:
+    """What a gluon of frequency q adds to ln W(tau), as an array of (tau, q), in any units."""
+    return np.expm1(np.outer(-tau, q)) * np.expm1(np.outer(tau - beta, q)) / np.expm1(-beta * q)
 
 
 def gluon_spectrum(r: float, cutoff: float, step: float, transverse: bool) -> tuple[Array, Array]:

@@ -3,11 +3,11 @@
 import numpy as np
 
 from latrecon.scenarios.base import Truth
-from latrecon.scenarios.htl import HtlOptions, wilson_truth
+from latrecon.scenarios.htl import LoopOptions, wilson_truth
 
 FAMILY = "spectrum"
-Options = HtlOptions
+Options = LoopOptions
 
 
-def truth(options: HtlOptions) -> Truth:
+def truth(options: LoopOptions) -> Truth:
     return wilson_truth(options, loop=True, grid=np.linspace(-126.0, 189.0, 1000))

@@ -48,7 +48,7 @@ def _read(path: str) -> Array:
 
 
 def truth(options: Options) -> Truth:
-    rows = np.column_stack([options.x, options.f]) if options.path is None else _read(options.path)
+    rows = np.array([options.x, options.f]).T if options.path is None else _read(options.path)
     where = options.path or "the table"
     if rows.shape[1] != 2 or not 2 <= len(rows) <= MAX_ROWS:
         raise LatreconError(
