@@ -19,6 +19,7 @@ from latrecon.wording import NU, with_units
 BAND_OPACITY = (0.35, 0.17)
 # Residuals of more methods than this are shown as a map.
 MOST_OVERLAID = 4
+LARGEST_RESIDUAL = 6
 # A logarithmic panel reaches this far below its weakest peak, but ignores the faintest ones.
 DEPTH, FAINTEST = 1e-5, 1e-15
 OMEGA, RHO, TAU = "ω", "\N{GREEK SMALL LETTER RHO}", "τ"
@@ -43,6 +44,7 @@ class Curve:
     truth: Array | None = None
     # Written in the panel's corner.
     remark: str = ""
+    smeared: bool = False
 
     @property
     def residuals(self) -> Array:
@@ -105,7 +107,7 @@ def _estimate(axes: Axes, curve: Curve, family: str, window: tuple[float, float]
         style.log_axis(axes, "y", low, high)
         floor, ceiling = low / 10, high * 10
     else:
-        axes.set_ylim(low, high)
+        style.linear_y(axes, low, high)
         floor, ceiling = low - 20 * (high - low), high + 20 * (high - low)
     for lower, upper, opacity in zip(curve.lower, curve.upper, BAND_OPACITY, strict=True):
         band = np.clip([lower, upper], floor, ceiling)
@@ -166,18 +168,25 @@ def _spectrum_limits(
         if not poles:
             low = max(low, shape.min() / 30)
         return low, peak * (peak / low) ** 0.15, True
-    return *_linear_limits(shape if curve.truth is not None else _body(curve, seen)), False
+    if curve.truth is None:
+        return *_linear_limits(_body(curve, seen)), False
+    estimate = np.clip(curve.value[seen], -0.3 * peak, 2.5 * peak)
+    return *_linear_limits(np.concatenate([shape, estimate])), False
 
 
 def _data_and_residuals(sheet: style.Sheet, curves: Sequence[Curve], point_name: str) -> None:
-    fitted = [curve for curve in curves if np.isfinite(curve.residuals).any()]
+    # A smeared estimate is not meant to reproduce the data.
+    fitted = [c for c in curves if not c.smeared and np.isfinite(c.residuals).any()]
     as_map = len(fitted) > MOST_OVERLAID
     names = [style.shorten(curve.name, 24) for curve in fitted]
     gap = style.margin_for(names) if as_map else 0.62
     height = max(1.3, 0.115 * len(fitted))
-    data, residuals = sheet.row(2, height, gap=gap, right=0.6 if as_map else 0.14)
-    _data(data, curves)
-    style.label(data, point_name, "D")
+    panels = sheet.row(1 + bool(fitted), height, 2, gap=gap, right=0.6 if as_map else 0.14)
+    _data(panels[0], curves)
+    style.label(panels[0], point_name, "D")
+    if not fitted:
+        return
+    residuals = panels[1]
     title = "(fit \N{MINUS SIGN} data) / error"
     if as_map:
         scale = Normalize(-3, 3)
@@ -195,10 +204,14 @@ def _data_and_residuals(sheet: style.Sheet, curves: Sequence[Curve], point_name:
         style.label(residuals, point_name, title=title)
         return
     residuals.axhspan(-1, 1, color="0.9", linewidth=0)
+    largest = max(np.nanmax(np.abs(curve.residuals)) for curve in fitted)
+    if largest > LARGEST_RESIDUAL:
+        title += f", cut at ±{LARGEST_RESIDUAL}"
     for curve in fitted:
+        shown = np.clip(curve.residuals, -LARGEST_RESIDUAL, LARGEST_RESIDUAL)
         look = {**style.series(curve.index), "linewidth": 0, "markersize": 3, "fillstyle": "none"}
-        residuals.plot(curve.points, curve.residuals, markeredgewidth=0.7, **look)
-    reach = max([3.0, *(1.1 * np.nanmax(np.abs(curve.residuals)) for curve in fitted)])
+        residuals.plot(curve.points, shown, markeredgewidth=0.7, **look)
+    reach = 1.1 * np.clip(largest, 2.7, LARGEST_RESIDUAL)
     residuals.set_ylim(-reach, reach * (1.6 if len(fitted) > 1 else 1))
     if len(fitted) > 1:
         style.legend(residuals, residuals.lines, names, loc="upper center", ncols=2)

@@ -96,7 +96,7 @@ def _trend(
         centre, low, high = np.clip([field[ran] for field in line[:3]], *limits)
         look, marred = style.series(method), line.failures[ran] > 0
         axes.vlines(at, low, high, color=look["color"], linewidth=0.8)
-        axes.plot(at, centre, clip_on=False, **look)
+        axes.plot(at, np.where(np.isinf(line.centre[ran]), np.nan, centre), clip_on=False, **look)
         if marred.any():
             hollow = {**look, "linewidth": 0, "markersize": 4.5, "markerfacecolor": "white"}
             axes.plot(at[marred], centre[marred], clip_on=False, **hollow)

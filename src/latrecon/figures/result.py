@@ -58,4 +58,5 @@ def _curve(name: str, index: int, result: xr.Dataset) -> Curve:
         index,
         *(x, value, lower, upper, points, mean, error, predicted),
         remark=remark if status == "ok" else f"{remark}\n{status.replace('_', ' ')}",
+        smeared=bool(result.attrs.get("smeared")),
     )

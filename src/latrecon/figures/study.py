@@ -55,19 +55,19 @@ def _exhibits(study: FinishedStudy) -> Iterator[tuple[str, Exhibit]]:
 
 
 def reconstructions(case: Case, setting: Setting, place: int = 0) -> Exhibit:
-    """Every method on the first realisation, for the case's truth at `place`."""
+    """Every method on one realisation, for the case's truth at `place`."""
     truth = case.truths[place]
     label = str(case.summary["scenario"].values[truth])
-    cell = (
-        case.study.curves(truth).isel(dict(zip(AXES, setting, strict=True), realisation=0)).load()
-    )
+    stored = case.study.curves(truth)
+    statuses = case.status[setting][:, place, : stored.sizes["realisation"]]
+    run = int((statuses == "failed").sum(axis=0).argmin())
+    cell = stored.isel(dict(zip(AXES, setting, strict=True), realisation=run)).load()
     cell = cell.isel(point=np.isfinite(cell["points"].values))
     curves = []
     for method in np.flatnonzero(case.tried[setting]).tolist():
         own = cell.isel(method=method)
-        status = str(case.status[setting][method, place, 0])
         failed = case.failed[setting][method, place]
-        remarks = ["poor fit"] if status == "poor_fit" else []
+        remarks = ["poor fit"] if statuses[method, run] == "poor_fit" else []
         if failed.any():
             remarks.append(f"{failed.sum()} of {failed.size} runs failed")
         reference = own["reference"] if own["reference"].notnull().any() else own["truth"]
@@ -82,17 +82,19 @@ def reconstructions(case: Case, setting: Setting, place: int = 0) -> Exhibit:
                 *(x, value, lower, upper, points, mean, error, predicted),
                 truth=reference.values.astype(float),
                 remark="\n".join(remarks),
+                smeared=bool(case.smeared[method]),
             )
         )
     held = wording.describe(case, setting)
     low, high = case.window(truth)
     sheet = case_sheet(case, held, label)
     figure = draw_curves(sheet, curves, case.family, cell.attrs, (low, high))
+    which = "the first noise realisation" + " of those with the fewest failures" * bool(run)
     caption = (
-        f"each method's estimate with its 68% and 95% bands, for the first noise realisation at "
-        f"{held}. The truth is dashed; poles are vertical lines. Scores are taken between "
+        f"each method's estimate with its 68% and 95% bands at {held}, for {which}. "
+        "The truth is dashed; poles are vertical lines. Scores are taken between "
         f"{wording.number(low)} and {wording.number(high)}. Below are the data and each fit's "
         "residuals."
     )
-    smeared = "Panels marked (smeared) show the truth smeared as that method smears it."
+    smeared = "Methods marked (smeared) have no residuals, and their truth is smeared likewise."
     return Exhibit(figure, curve_numbers(curves), case_caption(case, caption, smeared, label))

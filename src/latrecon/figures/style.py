@@ -15,7 +15,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
-from latrecon.wording import number, power
+from latrecon.wording import TIMES, number, power
 
 # The text width of a two-column journal page.
 WIDTH = 7.0
@@ -130,6 +130,15 @@ def log_axis(axes: Axes, which: str, low: float, high: float) -> None:
     _ticks(axis, FixedLocator(ticks))
     if low < 1e-3 < 0.03 < high or high > 1e4:
         axis.set_major_formatter(FuncFormatter(lambda value, _: power(value)))
+
+
+def linear_y(axes: Axes, low: float, high: float) -> None:
+    """Set the limits; a power of ten that would lengthen every tick goes in the corner."""
+    axes.set_ylim(low, high)
+    unit = 10.0 ** np.floor(np.log10(max(abs(low), abs(high))))
+    if not 0.01 < unit < 1000:
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value / unit)))
+        axes.text(0.03, 0.95, TIMES + power(unit), transform=axes.transAxes, va="top", **SMALL)
 
 
 def log_ticks(low: float, high: float) -> list[float]:

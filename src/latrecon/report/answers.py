@@ -34,8 +34,8 @@ class Table:
 class Answer:
     label: str
     scope: str
-    # Pairs of a topic and what was found.
-    findings: Sequence[tuple[str, str]] = ()
+    # Pairs of a topic and the sentences on it.
+    findings: Sequence[tuple[str, Sequence[str]]] = ()
     methods: Table | None = None
     details: Sequence[Table] = ()
 
@@ -50,8 +50,8 @@ def answer(case: Case) -> Answer:
         for score, ranking in rankings.items()
     ]
     if not case.succeeded.any():
-        findings.append(("failures", "Every run failed; the reasons are under Failures."))
-    findings.append(("bands", _whose_bands_cover(case, inner, outer)))
+        findings.append(("failures", ["Every run failed; the reasons are under Failures."]))
+    findings.append(("bands (coverage of the 68% one)", _whose_bands_cover(case, inner, outer)))
     details = [_best_by_setting(case, rankings)] if rankings and case.swept else []
     if case.has("missed_peaks"):
         details.append(_peaks(case))
@@ -84,7 +84,7 @@ def _with_error(case: Case, ranking: Ranking, method: int) -> str:
     return f"{case.methods[method]} at {wording.interval(error)}{failed}"
 
 
-def _who_is_best(case: Case, rankings: dict[Setting, Ranking]) -> str:
+def _who_is_best(case: Case, rankings: dict[Setting, Ranking]) -> list[str]:
     central = rankings[case.central]
     place = f"At {wording.describe(case, case.central)}"
     best = [_with_error(case, central, method) for method in central.best]
@@ -101,31 +101,40 @@ def _who_is_best(case: Case, rankings: dict[Setting, Ranking]) -> str:
         text = f"{place}, the best is {best[0]}."
     else:
         text = f"{place}, these runs cannot separate {_listed(best)}."
+    unsteady = [
+        f"{case.methods[m]} ({wording.failures(central.errors.at(m))})"
+        for m in np.flatnonzero(~case.smeared & (central.errors.runs > 0))
+        if not central.errors.reliable[m] and m not in central.best
+    ]
+    if unsteady and best:
+        text += f" Failing too often there: {', '.join(unsteady)}."
     if len(rankings) == 1 or rivals < 2 or not central.decided:
-        return text
+        return [text]
     wins = Counter(method for ranking in rankings.values() for method in ranking.best)
     alone = Counter(r.best[0] for r in rankings.values() if len(r.best) == 1)
     tally = [
-        f"{case.methods[method]} at {count}" + f" (alone at {alone[method]})" * (method in alone)
+        f"{case.methods[method]} in {count}" + f" (alone in {alone[method]})" * (method in alone)
         for method, count in sorted(wins.items(), key=lambda win: (-win[1], -alone[win[0]]))
     ]
-    if not tally:
-        return text
-    return f"{text} Best or tied, of {len(rankings)} settings: {', '.join(tally)}."
+    overall = f"Of the {len(rankings)} settings, best or tied: {', '.join(tally)}."
+    return [text, overall] if tally else [text]
 
 
-def _whose_bands_cover(case: Case, inner: Average, outer: Average) -> str:
+def _whose_bands_cover(case: Case, inner: Average, outer: Average) -> list[str]:
     if case.succeeded.any() and not case.has("coverage_68"):
-        return "Not scored: the truth has poles, with no height to cover, or no band was made."
+        return ["Not scored: the truth has poles, with no height to cover, or no band was made."]
     kinds: dict[str, list[str]] = {}
     for method in case.tried_methods:
         kind = verdict.judge_bands(inner.at(method), outer.at(method))
-        kinds.setdefault(kind, []).append(case.method_label(method))
+        own = inner.at(method)
+        share = _share(own).text if np.isfinite(own.centre) else ""
+        facts = ", ".join(filter(None, [share, wording.failures(own) if own.failures else ""]))
+        kinds.setdefault(kind, []).append(case.method_label(method) + f" ({facts})" * bool(facts))
     order = ("calibrated", "too wide", "too narrow", "undecided", "fails too often", "not scored")
     parts = [f"{kind.capitalize()}: {', '.join(kinds[kind])}." for kind in order if kind in kinds]
     if "calibrated" not in kinds:
         parts.insert(0, "No band is shown to be calibrated.")
-    return " ".join(parts)
+    return parts
 
 
 def _cell(text: str, average: Average, look: str = "") -> Cell:
@@ -136,8 +145,9 @@ def _share(average: Average) -> Cell:
     if not np.isfinite(average.centre):
         return _cell("no value", average)
     error = 100 * (average.high - average.centre)
-    spread = f" ± {error:.{0 if error >= 0.95 else 1}f}" if np.isfinite(error) else ""
-    return _cell(f"{100 * average.centre:.0f}{spread}%", average)
+    digits = int(0.05 <= error < 0.95)
+    spread = f" ± {error:.{digits}f}" if np.isfinite(error) else ""
+    return _cell(f"{100 * average.centre:.{digits}f}{spread}%", average)
 
 
 def _methods(

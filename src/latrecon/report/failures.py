@@ -57,12 +57,9 @@ def _causes(
     rows = []
     for cause in sorted(counts, key=lambda cause: -counts[cause])[:MOST_CAUSES]:
         (label, method, status, _), (setting, reason) = cause, examples[cause]
-        reason = reason or "χ² is too large for the fit to describe the data"
         names = [Cell(label, look="name"), Cell(method, look="name")]
-        rows.append(
-            [*names, Cell(status.replace("_", " ")), Cell(str(counts[cause])), Cell(setting)]
-        )
-        rows[-1].append(Cell(reason, look="reason"))
+        tally = [Cell(status.replace("_", " ")), Cell(str(counts[cause]))]
+        rows.append([*names, *tally, Cell(setting, look="setting"), Cell(reason, look="reason")])
     title = "Failed runs by cause"
     if len(counts) > MOST_CAUSES:
         title += f": the commonest {MOST_CAUSES} of {len(counts)}; summary.nc has every reason"
