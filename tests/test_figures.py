@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import matplotlib
 import numpy as np
@@ -68,8 +69,8 @@ def test_every_pdf_figure_names_the_set_and_keeps_labels_as_they_are(drawn):
 
 
 def test_a_population_has_few_figures(tmp_path):
-    labels = [f"truth{i}" for i in range(10)]
-    summary = make_summary(labels, names=["crowd"] * 10, realisations=2)
+    labels = [f"truth{i}" for i in range(21)]
+    summary = make_summary(labels, names=["crowd"] * 21, realisations=2)
     kinds = [name.split("-")[0] for name in names_in(write_study(tmp_path, summary, size=20))]
     assert kinds == ["curves"] * 3 + ["trend", "map", "coverage", "cost"]
 
@@ -117,3 +118,10 @@ def test_plot_draws_results_and_leaves_matplotlib_alone(tmp_path):
         latrecon.plot(results[0], tmp_path / "figure.nc")
     with pytest.raises(latrecon.LatreconError, match="takes a result"):
         latrecon.plot([data])
+
+
+def test_the_example_in_the_docs_runs(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[1] / "docs" / "report.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(page.split("```python")[1].split("```")[0], {})
+    assert (tmp_path / "comparison.pdf").stat().st_size > 10_000

@@ -13,7 +13,9 @@ from latrecon.finished_study import AXES, FinishedStudy
 
 FAILURES = ("failed", "poor_fit")
 # More scenarios of one name than this are a population; fewer are a sweep of an option.
-LARGEST_UNPOOLED = 8
+LARGEST_UNPOOLED = 20
+# Only so many cases of a study get figures; the report's tables hold all.
+MOST_DRAWN = 24
 
 # A position along each of AXES.
 Setting = tuple[int, ...]

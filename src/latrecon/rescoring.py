@@ -49,13 +49,13 @@ def rescore(case: Case, score: str, window: tuple[float, float]) -> Array:
         own = scores[..., place, :kept]
         grid = Grid(x, edges, slice(None))
         scorers = [_scorer(grid, reference, window) for reference in curves["reference"].values]
-        for cell in map(tuple, np.argwhere(np.isfinite(own).any(axis=-1)).tolist()):
+        for setting in case.settings:
             value, lower, upper = (
-                curves.variables[key][cell].values for key in ("value", "lower", "upper")
+                curves.variables[key][setting].values for key in ("value", "lower", "upper")
             )
-            for run in np.flatnonzero(np.isfinite(own[cell])):
+            for run in zip(*np.nonzero(np.isfinite(own[setting])), strict=True):
                 estimate = Estimate(value[run], lower=lower[run], upper=upper[run])
-                own[cell][run] = scorers[cell[3]](estimate, None)[score]
+                own[setting][run] = scorers[run[0]](estimate, None)[score]
     return scores
 
 

@@ -61,7 +61,7 @@ def interval(average: Average) -> str:
     centre, low, high = map(float, average[:3])
     if not np.isfinite(centre):
         return "failed" if average.runs else "no value"
-    if np.isnan(low):
+    if np.isnan(low) or low == high:
         return number(centre, 2)
     digits = 2 if high - low > 0.2 * abs(centre) else 3
     top = number(high, digits) if np.isfinite(high) else "failure"

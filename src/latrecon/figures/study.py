@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from latrecon import wording
-from latrecon.cases import Case, Setting, cases
+from latrecon.cases import MOST_DRAWN, Case, Setting, cases
 from latrecon.figures import errors, scorecards
 from latrecon.figures.curves import Curve, curve_numbers, draw_curves
 from latrecon.figures.export import SUFFIXES, Exhibit, slug
@@ -14,8 +14,6 @@ from latrecon.figures.framing import case_caption, case_sheet
 from latrecon.finished_study import AXES, FinishedStudy
 
 KINDS = ("curves", "trend", "map", "coverage", "cost")
-# Limits that keep a large study's figures few; the report's tables hold every case.
-MOST_CASES = 24
 TRUTHS_PER_POPULATION = 3
 
 
@@ -37,7 +35,7 @@ def draw_study(study: str | Path) -> list[str]:
 
 def _exhibits(study: FinishedStudy) -> Iterator[tuple[str, Exhibit]]:
     judged = [case for case in cases(study) if case.settings]
-    for number, case in enumerate(judged[:MOST_CASES], 1):
+    for number, case in enumerate(judged[:MOST_DRAWN], 1):
         stem = f"{number:02d}-{slug(case.label)}"
         kept = study.curves(case.truths[0]).sizes["realisation"]
         count = min(len(case.truths), TRUTHS_PER_POPULATION) if kept else 0

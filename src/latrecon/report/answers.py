@@ -103,7 +103,7 @@ def _who_is_best(case: Case, rankings: dict[Setting, Ranking]) -> list[str]:
         text = f"{place}, these runs cannot separate {_listed(best)}."
     unsteady = [
         f"{case.methods[m]} ({wording.failures(central.errors.at(m))})"
-        for m in np.flatnonzero(~case.smeared & (central.errors.runs > 0))
+        for m in np.flatnonzero(~case.smeared & (central.errors.runs > 0)).tolist()
         if not central.errors.reliable[m] and m not in central.best
     ]
     if unsteady and best:

@@ -12,7 +12,7 @@ import xarray as xr
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from latrecon import verdict
-from latrecon.cases import cases
+from latrecon.cases import MOST_DRAWN, cases
 from latrecon.files import atomic
 from latrecon.finished_study import FinishedStudy
 from latrecon.report.answers import Cell, Table, answer
@@ -58,6 +58,7 @@ def _study(folder: Path) -> dict[str, Any]:
         return {
             "name": str(summary.attrs.get("study", folder.name)),
             "answers": [answer(case) for case in judged],
+            "undrawn": [case.label for case in judged if case.settings][MOST_DRAWN:],
             "failures": failures,
             "runs": failures + sum(int(case.succeeded.sum()) for case in judged),
             "causes": failure_tables(folder, judged),
