@@ -151,6 +151,13 @@ def test_a_table_of_another_member_is_refused(extract):
         load_scenario({"name": "pdf_a", "members": 8, "table": extract(NNPDF40, 7)}).truth()
 
 
+def test_a_hessian_set_gives_no_replica_noise(extract, tmp_path):
+    table = read_table(extract(NNPDF40, "all")) | {"error_type": "hessian"}
+    np.savez(tmp_path / "hessian.npz", **table)
+    with pytest.raises(LatreconError, match="Monte Carlo replicas"):
+        latrecon.mock({"name": "pdf_a", "table": tmp_path / "hessian.npz"}, NU, 1, 0, "replicas")
+
+
 def test_missing_lhapdf_is_an_error(monkeypatch):
     monkeypatch.setitem(sys.modules, "lhapdf", None)
     with pytest.raises(LatreconError, match="--sdm conda"):

@@ -102,7 +102,12 @@ def test_a_narrow_lorentzian_with_a_periodic_kernel():
 
 @pytest.mark.parametrize(
     "content",
-    [b"0 1\n0.5 0.5\n1 0\n", b"\xef\xbb\xbf# x f\r\n1\t0\r\n\r\n0\t1\r\n"],
+    [
+        b"0 1\n0.5 0.5\n1 0\n",
+        b"x,f\n0,1\n1,0\n,\n",
+        b"0;1\n1;0",
+        b"\xef\xbb\xbf# x f\r\n1\t0\r\n\r\n0\t1\r\n",
+    ],
 )
 def test_a_table_from_a_file(tmp_path, content):
     (tmp_path / "truth.txt").write_bytes(content)
@@ -135,6 +140,13 @@ def test_a_table_from_a_file(tmp_path, content):
 def test_bad_scenarios_name_the_cause(spec, message):
     with pytest.raises(LatreconError, match=message):
         load_scenario(spec).truth()
+
+
+@pytest.mark.parametrize("content", ["", "x f\n", "0,0;1,0\n1,0;0,5\n", "0 1\n1\n", "0 1\n1 ?\n"])
+def test_a_file_that_is_no_table_is_refused(tmp_path, content):
+    (tmp_path / "truth.csv").write_text(content)
+    with pytest.raises(LatreconError, match="decimal points"):
+        truth("table", path=tmp_path / "truth.csv")
 
 
 def test_a_users_scenario(tmp_path):

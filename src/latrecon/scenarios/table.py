@@ -1,5 +1,6 @@
 """A truth that is given as a table of x and f, linear between its rows and zero outside them."""
 
+import re
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ from latrecon.scenarios.distribution import Distribution
 
 FAMILY = family_of
 MAX_ROWS = 200_000
+LAYOUT = f"A table is UTF-8 text with 2 to {MAX_ROWS} rows of x and f, written with decimal points"
 
 
 class Options(KernelOptions):
@@ -41,20 +43,21 @@ class Options(KernelOptions):
 
 def _read(path: str) -> Array:
     try:
-        lines = Path(path).read_text("utf-8-sig").splitlines()
-        return finite_array(np.loadtxt(lines, ndmin=2), path, 2)
+        text = Path(path).read_text("utf-8-sig").replace(",", " ").replace(";", " ")
+        rows = [line for line in text.splitlines() if line.partition("#")[0].strip()]
+        has_heading = bool(rows and re.match(r"\s*[\"']?[^\W\d]", rows[0]))
+        if len(rows) == has_heading:
+            raise ValueError("it holds no numbers")
+        return finite_array(np.loadtxt(rows[has_heading:], ndmin=2), path, 2)
     except (OSError, ValueError) as error:
-        raise LatreconError(f"cannot read the table {path}: {error}") from None
+        raise LatreconError(f"cannot read the table {path}: {error}. {LAYOUT}") from None
 
 
 def truth(options: Options) -> Truth:
     rows = np.array([options.x, options.f]).T if options.path is None else _read(options.path)
     where = options.path or "the table"
     if rows.shape[1] != 2 or not 2 <= len(rows) <= MAX_ROWS:
-        raise LatreconError(
-            f"{where} has {len(rows)} rows of {rows.shape[1]} numbers; it needs 2 to {MAX_ROWS} "
-            "rows of two, x and f"
-        )
+        raise LatreconError(f"{where} has {len(rows)} rows of {rows.shape[1]} numbers. {LAYOUT}")
     x, f = rows[np.argsort(rows[:, 0])].T.copy()
     if (repeated := x[1:][np.diff(x) == 0]).size:
         raise LatreconError(f"{where} lists x = {repeated[0]:g} more than once; keep one row")
