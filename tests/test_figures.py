@@ -125,3 +125,15 @@ def test_the_example_in_the_docs_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(page.split("```python")[1].split("```")[0], {})
     assert (tmp_path / "comparison.pdf").stat().st_size > 10_000
+
+
+@pytest.mark.parametrize(("factor", "shown"), [(2.5**0.5, True), (5, False)])
+def test_a_smeared_truth_is_drawn_only_if_it_gave_the_score(tmp_path, factor, shown):
+    summary = make_summary(methods=("smooth",))
+    summary["smeared"].values[:] = 1
+    write_study(tmp_path, summary)
+    summary["rms_error"] *= factor
+    summary.to_netcdf(tmp_path / "summary.nc")
+    with FinishedStudy(tmp_path) as study:
+        (case,) = cases(study)
+        assert ("truth" in figures.reconstructions(case, case.central).numbers) == shown

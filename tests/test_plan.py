@@ -104,3 +104,13 @@ def test_other_files_are_refused(study):
     for path in (study / "absent", study / "curves.nc"):
         with pytest.raises(LatreconError, match="folder of a finished study"):
             plan(path, below=1)
+
+
+def test_a_smeared_truth_that_did_not_give_the_scores_is_not_used(tmp_path):
+    summary = make_summary(scatter=0)
+    summary["smeared"].loc[{"method": "good"}] = 1
+    # The curves miss their truth by more than the summary says.
+    folder = write_study(tmp_path, summary)
+    assert settings(plan(folder, below=1, x_range=(0.2, 0.8))) == [(10, 12, 1e-2, "bad")]
+    with pytest.raises(LatreconError, match="smears each run differently"):
+        plan(folder, below=1, x_range=(0.2, 0.8), methods=["good"])

@@ -9,7 +9,7 @@ import xarray as xr
 
 from latrecon import verdict, wording
 from latrecon.arrays import Array
-from latrecon.cases import Case, Setting, cases
+from latrecon.cases import Case, Mask, Setting, cases
 from latrecon.errors import LatreconError, unknown_name
 from latrecon.finished_study import FinishedStudy
 
@@ -143,19 +143,19 @@ def _require(kind: str, names: Sequence[str] | None, valid: Sequence[str] | set[
             raise LatreconError(unknown_name(kind, name, valid))
 
 
-def _values(case: Case, target: _Target) -> Array:
+def _values(case: Case, target: _Target, methods: Mask) -> Array:
     if target.x_range is None:
         return case.scores(target.score)
     from latrecon.rescoring import rescore
 
-    return rescore(case, target.score, target.x_range)
+    return rescore(case, target.score, target.x_range, methods)
 
 
 def _advise(case: Case, target: _Target) -> Advice:
-    values = _values(case, target)
+    allowed = np.isin(case.methods, target.methods) if target.methods else ~case.smeared
+    values = _values(case, target, allowed)
     # Turned so that less is better, with failures still at infinity.
     values = np.where(np.isinf(values), np.inf, target.sign * values)
-    allowed = np.isin(case.methods, target.methods) if target.methods else ~case.smeared
     left_out = [case.methods[m] for m in case.tried_methods if not (target.methods or allowed[m])]
     values[:, :, :, ~allowed] = np.nan
     errors = verdict.median(values)

@@ -4,9 +4,10 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+import xarray as xr
 
 from latrecon.arrays import Array
-from latrecon.cases import Case
+from latrecon.cases import Case, Mask
 from latrecon.errors import LatreconError
 from latrecon.estimate import Estimate
 from latrecon.grids import Grid
@@ -24,8 +25,11 @@ CURVE_SCORES = (
 )
 
 
-def rescore(case: Case, score: str, window: tuple[float, float]) -> Array:
-    """As `case.scores(score)`, with NaN for the realisations whose curves were not kept."""
+def rescore(case: Case, score: str, window: tuple[float, float], methods: Mask) -> Array:
+    """As `case.scores(score)`, with NaN for the realisations whose curves were not kept.
+
+    Only the entries of `methods` are meaningful.
+    """
     if score not in CURVE_SCORES:
         raise LatreconError(
             f"{score} does not depend on a range of x; drop the range, or choose one of "
@@ -34,34 +38,60 @@ def rescore(case: Case, score: str, window: tuple[float, float]) -> Array:
     scores = case.scores(score)
     if all(case.window(truth) == window for truth in case.truths):
         return scores
+    scores[:, :, :, ~methods] = np.nan
+    errors = case.runs("rms_error")
     for place, truth in enumerate(case.truths):
         curves = case.study.curves(truth)
-        kept, x, weight = curves.sizes["realisation"], curves["x"].values, curves["weight"].values
-        if not kept:
-            raise LatreconError("the study kept no curves; raise keep_curves, or drop the range")
-        edges = x[0] - weight[0] / 2 + np.concatenate([[0], np.cumsum(weight)])
-        if window[0] < edges[0] - weight[0] or window[1] > edges[-1] + weight[-1]:
-            raise LatreconError(
-                f"{case.label} was reconstructed from {x[0]:.4g} to {x[-1]:.4g} only; "
-                "narrow the range, or name the scenarios that it is meant for"
-            )
+        kept = curves.sizes["realisation"]
+        _check_range(case, curves, window)
         scores[..., place, kept:] = np.nan
-        own = scores[..., place, :kept]
-        grid = Grid(x, edges, slice(None))
-        scorers = [_scorer(grid, reference, window) for reference in curves["reference"].values]
+        own, references = scores[..., place, :kept], curves["reference"].values
+        scorers = [_scorer(curves, reference, window) for reference in references]
         for setting in case.settings:
             value, lower, upper = (
                 curves.variables[key][setting].values for key in ("value", "lower", "upper")
             )
-            for run in zip(*np.nonzero(np.isfinite(own[setting])), strict=True):
-                estimate = Estimate(value[run], lower=lower[run], upper=upper[run])
-                own[setting][run] = scorers[run[0]](estimate, None)[score]
+            for method, run in np.argwhere(np.isfinite(own[setting])):
+                estimate = Estimate(
+                    value[method, run], lower=lower[method, run], upper=upper[method, run]
+                )
+                error = errors[setting][method, place, run]
+                if case.smeared[method] and not np.isclose(
+                    rms_error(curves, estimate.value, references[method], case.window(truth)),
+                    error,
+                    rtol=1e-3,
+                    atol=0,
+                ):
+                    raise LatreconError(
+                        f"{case.methods[method]} smears each run differently, and curves.nc has "
+                        "one smeared truth; drop the range, or make it the scenario's window"
+                    )
+                own[setting][method, run] = scorers[method](estimate, None)[score]
     return scores
 
 
-def _scorer(grid: Grid, reference: Array, window: tuple[float, float]) -> Any:
+def rms_error(
+    curves: xr.Dataset, value: Array, reference: Array, window: tuple[float, float]
+) -> float:
+    return float(_scorer(curves, reference, window)(Estimate(value), None)["rms_error"])
+
+
+def _check_range(case: Case, curves: xr.Dataset, window: tuple[float, float]) -> None:
+    if not curves.sizes["realisation"]:
+        raise LatreconError("the study kept no curves; raise keep_curves, or drop the range")
+    x, weight = curves["x"].values, curves["weight"].values
+    if window[0] < x[0] - 1.5 * weight[0] or window[1] > x[-1] + 1.5 * weight[-1]:
+        raise LatreconError(
+            f"{case.label} was reconstructed from {x[0]:.4g} to {x[-1]:.4g} only; "
+            "narrow the range, or name the scenarios that it is meant for"
+        )
+
+
+def _scorer(curves: xr.Dataset, reference: Array, window: tuple[float, float]) -> Any:
     """A plain curve as the truth: it has no peaks to find, and so needs no problem."""
+    x, weight = curves.variables["x"].values, curves.variables["weight"].values
+    edges = x[0] - weight[0] / 2 + np.concatenate([[0], np.cumsum(weight)])
     truth: Any = SimpleNamespace(
         kernel=Cosine(), density=lambda _: reference, window=window, peaks=()
     )
-    return Scorer(truth, grid)
+    return Scorer(truth, Grid(x, edges, slice(None)))

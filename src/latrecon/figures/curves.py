@@ -241,7 +241,7 @@ def _key(axes: Axes, curves: Sequence[Curve], height: float) -> None:
     if any(np.isfinite(curve.upper).any() for curve in curves):
         key["68%"] = Patch(color=style.GREY, alpha=0.46, linewidth=0)
         key["95%"] = Patch(color=style.GREY, alpha=BAND_OPACITY[1], linewidth=0)
-    if curves[0].truth is not None:
+    if any(curve.truth is not None for curve in curves):
         key["truth"] = Line2D([], [], color="k", linestyle="--", linewidth=0.8)
     place = {"loc": "lower left", "bbox_to_anchor": (0, height), "borderaxespad": 0}
     spacing = {"ncols": 4, "columnspacing": 0.9, "handlelength": 1.5, "handletextpad": 0.4}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import xarray as xr
 
 from latrecon import wording
 from latrecon.cases import MOST_DRAWN, Case, Setting, cases
@@ -68,7 +69,11 @@ def reconstructions(case: Case, setting: Setting, place: int = 0) -> Exhibit:
         remarks = ["poor fit"] if statuses[method, run] == "poor_fit" else []
         if failed.any():
             remarks.append(f"{failed.sum()} of {failed.size} runs failed")
-        reference = own["reference"] if own["reference"].notnull().any() else own["truth"]
+        reference = own["reference"].values.astype(float)
+        scored = case.runs("rms_error")[setting][method, place, run]
+        is_stale = case.smeared[method] and not _was_scored_against(case, truth, own, scored)
+        if is_stale and statuses[method, run] != "failed":
+            remarks.append("smeared truth not kept")
         keys = ("x", "value", "lower", "upper", "points", "mean", "error", "predicted")
         x, value, lower, upper, points, mean, error, predicted = (
             own[key].values.astype(float) for key in keys
@@ -78,7 +83,7 @@ def reconstructions(case: Case, setting: Setting, place: int = 0) -> Exhibit:
                 case.method_label(method),
                 method,
                 *(x, value, lower, upper, points, mean, error, predicted),
-                truth=reference.values.astype(float),
+                truth=None if is_stale else reference,
                 remark="\n".join(remarks),
                 smeared=bool(case.smeared[method]),
             )
@@ -96,3 +101,12 @@ def reconstructions(case: Case, setting: Setting, place: int = 0) -> Exhibit:
     )
     smeared = "Methods marked (smeared) have no residuals, and their truth is smeared likewise."
     return Exhibit(figure, curve_numbers(curves), case_caption(case, caption, smeared, label))
+
+
+def _was_scored_against(case: Case, truth: int, own: xr.Dataset, scored: float) -> bool:
+    """To the eye. One smeared truth is kept, but a method may smear each run differently."""
+    from latrecon.rescoring import rms_error
+
+    value, reference, window = own["value"].values, own["reference"].values, case.window(truth)
+    size = rms_error(own, np.zeros_like(value), reference, window)
+    return bool(abs(rms_error(own, value, reference, window) - scored) <= 0.005 * size)
