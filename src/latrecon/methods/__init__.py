@@ -25,6 +25,8 @@ NAMES = (
     "direct",
     "generalized_br",
     "mem",
+    "neural_network",
+    "positive_sampling",
     "quadratic",
 )
 
