@@ -1,0 +1,49 @@
+# Needs only Python 3.11 or later. Everything is installed into .venv.
+PYTHON ?= python3
+CORES ?= all
+# Further options, as in: make run ARGS="--configfile workflow/studies/smoke.yaml"
+ARGS ?=
+
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
+	--constraint envs/constraints.txt --editable
+
+.PHONY: run prune test test-slurm lint bench schema
+
+run: .venv/with-core
+	$(BIN)/snakemake --cores $(CORES) $(ARGS)
+
+prune: .venv/with-core
+	$(BIN)/python -m latrecon.study.prune $(ARGS)
+
+test: .venv/with-test
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+
+# Installs Slurm with apt if it is missing, and needs root.
+test-slurm: .venv/with-test
+	bash tests/workflow/one_node_slurm.sh $(BIN)/pytest tests/workflow/test_cluster.py -k slurm $(ARGS)
+
+lint: .venv/with-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/with-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+schema: .venv/with-core
+	$(BIN)/python -m latrecon.study.config > workflow/schemas/config.schema.json
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "Name a Python 3.11 or later, as in: make run PYTHON=python3.12"; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/with-core: pyproject.toml envs/constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+# The package with one of its extras.
+.venv/with-%: pyproject.toml envs/constraints.txt | $(BIN)/python
+	$(INSTALL) ".[$*]"
+	touch $@ .venv/with-core

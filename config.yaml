@@ -1,0 +1,42 @@
+# Run with `make run` or `snakemake --cores 2`, then open results/report.html.
+# After an edit, only the new or changed cells are computed. docs/studies.md lists every key.
+
+# Each noise draw follows from this and the name of its cell, so all methods see the same data.
+seed: 1
+
+# The parton distribution behind pdf_a and pdf_b. `embedded` is a built-in fit to the central
+# NNPDF3.1 curve. For a real set, run with `--sdm conda` or your own LHAPDF, and write
+#   pdf: {set: NNPDF31_nnlo_as_0118, members: 0, scale_gev: 1.65}
+pdf: {set: embedded}
+
+# A study runs every combination of its lists, and writes results/<study>/.
+studies:
+  ioffe:
+    scenarios: [pdf_a, pdf_b]   # q(x) that diverges at x = 0, and one that vanishes there
+    nu_max: [10, 20]            # the largest Ioffe time
+    n_points: [12, 24]          # spread evenly over [0, nu_max]
+    noise: [1e-2, 1e-3]         # dD/D
+    realisations: 5             # noise draws in each cell
+    methods:
+      - ansatz
+      - backus_gilbert
+      - br
+      - generalized_br
+      - quadratic
+      - {name: mem, alpha: classic}   # a mapping sets options
+      # - {name: mem, sweep: {alpha: [bryan, chi2kink]}}   # one method for each value
+      # - {file: my_method.py, label: mine}                # your own: see docs/extending.md
+
+  spectra:
+    scenarios:                  # spectra have their own range of times, and ignore nu_max
+      - three_deltas
+      - htl_line
+      - htl_loop
+      # - {name: htl_line, sweep: {r_fm: [0.1, 0.3]}}
+    n_points: [32, 64]
+    noise: [1e-3, 1e-5]
+    realisations: 5
+    methods: [br, mem]
+    # noise_model: correlated   # or relative (the default), absolute, replicas
+    # errors: false             # skip the bands, which take most of the time
+    # grid: {from: 0, to: 6, size: 600}

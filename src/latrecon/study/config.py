@@ -1,0 +1,213 @@
+"""The config as typed models. `python -m latrecon.study.config` prints its JSON schema."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from latrecon.data import MAX_POINTS
+from latrecon.errors import LatreconError, unknown_name
+from latrecon.grids import MAX_GRID
+from latrecon.options import BaseOptions, validated
+
+MAX_REALISATIONS = 1_000_000
+MAX_AXIS = 5_000
+STUDY_NAME = r"[^\W_][\w.+-]{0,79}"
+
+
+def _number(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    if len(set(values)) < len(values):
+        raise ValueError("lists a value twice")
+    return values
+
+
+def _axis(item: Any) -> Any:
+    """A list of values, where one value alone needs no brackets."""
+    return Annotated[
+        list[item],
+        Field(min_length=1, max_length=MAX_AXIS),
+        BeforeValidator(_listed, json_schema_input_type=item | list[item]),
+    ]
+
+
+Number = BeforeValidator(_number)
+Entry = str | dict[str, Any]
+Entries: Any = _axis(Entry)
+NuMax: Any = Annotated[_axis(Annotated[float, Field(gt=0), Number]), AfterValidator(_distinct)]
+Noise: Any = Annotated[_axis(Annotated[float, Field(ge=0), Number]), AfterValidator(_distinct)]
+NPoints: Any = Annotated[
+    _axis(Annotated[int, Field(ge=2, le=MAX_POINTS), Number]), AfterValidator(_distinct)
+]
+Realisations = Annotated[int, Field(ge=1, le=MAX_REALISATIONS), Number]
+
+
+class Pdf(BaseOptions):
+    """Where the scenarios pdf_a and pdf_b get their parton distributions."""
+
+    set: str = "embedded"
+    """An LHAPDF set, or `embedded` for the built-in fit to the central NNPDF3.1 curve."""
+    members: Any = None
+    """The members of the set, as the scenarios' option `members` takes them."""
+    scale_gev: float | None = Field(default=None, gt=0)
+    """The factorisation scale."""
+    url: str | None = None
+    """The folder on the web that a missing set is downloaded from; by default LHAPDF's."""
+    python: str | None = None
+    """A Python that can import lhapdf, for runs without `--sdm conda`."""
+
+
+class GridConfig(BaseOptions):
+    """An even reconstruction grid. What is left out stays as the scenario has it."""
+
+    low: float | None = Field(default=None, alias="from")
+    high: float | None = Field(default=None, alias="to")
+    size: int | None = Field(default=None, ge=2, le=MAX_GRID)
+
+    @model_validator(mode="after")
+    def _increasing(self) -> Self:
+        if self.low is not None and self.high is not None and self.low >= self.high:
+            raise ValueError("'from' should be below 'to'")
+        return self
+
+
+class Block(BaseOptions):
+    """A product of settings. In `cells`, a key that is left out takes the study's value."""
+
+    scenarios: Entries = Field(default_factory=list)
+    """Names, or mappings with a name and any of options, label, sweep and file."""
+    methods: Entries = Field(default_factory=list)
+    """Names, or mappings with a name and any of options, label, sweep and file."""
+    nu_max: NuMax = Field(default_factory=lambda: [10.0])
+    """The largest Ioffe time. Spectra ignore it."""
+    n_points: NPoints = Field(default_factory=list)
+    """The number of data points."""
+    noise: Noise = Field(default_factory=list)
+    """The size of the noise: dD/D under the relative model. Zero gives exact data."""
+    realisations: Realisations = 10
+    """The number of noise draws in each cell."""
+
+
+class StudyConfig(Block):
+    """One comparison, which is written to results/<study>/."""
+
+    cells: list[Block] | None = Field(default=None, min_length=1)
+    """The cells to run, in place of the whole product."""
+    noise_model: Entry = "relative"
+    """A name, or a mapping with a name and options."""
+    errors: bool = True
+    """Whether methods compute their bands."""
+    grid: GridConfig = GridConfig()
+    """The number of grid points, or a mapping with any of from, to and size."""
+    window: tuple[float, float] | None = None
+    """The range of x that scores are taken over; by default the scenario's."""
+    keep_curves: Annotated[int, Field(ge=0), Number] = 20
+    """The number of realisations whose curves go into curves.nc. All are scored."""
+    pdf: Pdf | None = None
+    """Replaces the top-level `pdf` in this study."""
+    seconds_per_cell: float | None = Field(default=None, gt=0)
+    """The CPU time of one reconstruction, where the built-in estimates are far off."""
+
+    @model_validator(mode="after")
+    def _increasing(self) -> Self:
+        if self.window is not None and self.window[0] >= self.window[1]:
+            raise ValueError("window should be [low, high] with low below high")
+        return self
+
+    def blocks(self) -> list[Block]:
+        """The products to run, with every key filled in."""
+        return [
+            self.model_copy(update={key: getattr(cell, key) for key in cell.model_fields_set})
+            for cell in self.cells or [Block()]
+        ]
+
+
+class Config(BaseOptions):
+    """The config of the latrecon workflow."""
+
+    seed: Annotated[int, Field(ge=0), Number] = 1
+    """Every noise draw follows from this and the name of its cell."""
+    pdf: Pdf = Pdf()
+    studies: dict[str, StudyConfig] = Field(min_length=1)
+    include: Annotated[list[str], BeforeValidator(_listed)] = Field(default_factory=list)
+    """Files of further Snakemake rules."""
+
+
+def parse_config(values: Mapping[str, Any]) -> Config:
+    """Validate from the inside out, so that a message names the place of its fault."""
+    values = _with_pdf(dict(values), "config")
+    if isinstance(values.get("studies"), Mapping):
+        values["studies"] = {
+            str(name): _parse_study(str(name), study) for name, study in values["studies"].items()
+        }
+    return validated(Config, values, "config")
+
+
+def _parse_study(name: str, values: Any) -> StudyConfig:
+    if not re.fullmatch(STUDY_NAME, name) or name == "report.html":
+        raise LatreconError(
+            f"study {name!r:.100}: its name becomes a folder, so start it with a letter or digit, "
+            "use only those and . _ + -, and keep it to 80 characters"
+        )
+    where = f"study {name}"
+    values = _with_pdf(_mapping(values, where), where)
+    if "grid" in values:
+        grid = values["grid"] if isinstance(values["grid"], Mapping) else {"size": values["grid"]}
+        check_keys(grid, ("from", "to", "size"), f"{where}, grid")
+        values["grid"] = validated(GridConfig, grid, f"{where}, grid")
+    if isinstance(values.get("cells"), list):
+        values["cells"] = [
+            _parse_cell(cell, f"{where}, cell {number}")
+            for number, cell in enumerate(values["cells"], start=1)
+        ]
+    study = validated(StudyConfig, values, where)
+    for block in study.blocks():
+        for key in ("scenarios", "methods", "n_points", "noise"):
+            if not getattr(block, key):
+                raise LatreconError(f"{where}: {key} is required")
+    return study
+
+
+def _parse_cell(values: Any, where: str) -> Block:
+    plural = {"scenario": "scenarios", "method": "methods"}
+    values = {plural.get(key, key): value for key, value in _mapping(values, where).items()}
+    return validated(Block, values, where)
+
+
+def _with_pdf(values: dict[str, Any], where: str) -> dict[str, Any]:
+    if "pdf" in values:
+        values["pdf"] = validated(Pdf, _mapping(values["pdf"], f"{where}, pdf"), f"{where}, pdf")
+    return values
+
+
+def _mapping(values: Any, where: str) -> dict[str, Any]:
+    if not isinstance(values, Mapping):
+        raise LatreconError(
+            f"{where}: expected indented lines of 'key: value', but found {values!r:.60}"
+        )
+    return dict(values)
+
+
+def check_keys(values: Mapping[str, Any], valid: tuple[str, ...], where: str) -> None:
+    for key in values:
+        if key not in valid:
+            raise LatreconError(f"{where}: {unknown_name('key', key, valid)}")
+
+
+def schema() -> str:
+    return json.dumps(Config.model_json_schema(), indent=1)
+
+
+if __name__ == "__main__":
+    print(schema())
