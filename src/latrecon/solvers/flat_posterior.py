@@ -23,6 +23,8 @@ from latrecon.solvers.priors import PositivePrior
 STIFF = 1.5
 # m has the density prod (s e^-s)^TETHER with s = 1 + V m, which keeps s away from zero.
 TETHER = 6.0
+# The density of a z beyond this is below e^-200, and e^z would soon overflow.
+FARTHEST = 200.0
 
 
 class _FlatPrior(PositivePrior):
@@ -73,7 +75,7 @@ class FlatPosterior:
 
     def _unfold(self, position: Array) -> tuple[Array, Array, Array, Array]:
         """e^z, y, s, and the inverse of the Cholesky factor of V^T diag(y) V."""
-        grown = np.exp(np.minimum(position[: self.points], 200.0))
+        grown = np.exp(position[: self.points])
         y = np.log1p(grown)
         gram = dsyrk(1.0, (self.modes * np.sqrt(y)).T, trans=1, lower=1)
         factor, failed = dpotrf(gram, lower=1)
@@ -89,6 +91,8 @@ class FlatPosterior:
 
     def log_density(self, position: Array) -> tuple[float, Array]:
         """The logarithm of the density up to a constant, and its gradient."""
+        if not position[: self.points].max() < FARTHEST:
+            return -np.inf, np.zeros(self.size)
         grown, y, stretch, inverse = self._unfold(position)
         if not stretch.min() > 0:
             return -np.inf, np.zeros(self.size)
