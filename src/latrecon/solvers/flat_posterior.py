@@ -39,7 +39,9 @@ class _FlatPrior(PositivePrior):
 def _centre(system: LeastSquares) -> Array:
     def work(extended: bool) -> Array:
         newton = Newton(system, _FlatPrior(system.scale.size), extended)
-        newton.move_to(1.0)
+        newton.move_to(1.0, exact=False)
+        newton.alpha, newton.z = 1.0, 1 / newton.u
+        newton.converge()
         return newton.u
 
     return with_enough_precision(work)
