@@ -20,6 +20,9 @@ class Options(TargetOptions):
 class GeneralizedPrior(SignedPrior):
     """z follows the slope v/(1 + |v|). Keeping it inside (-1, 1) tames the flat wings."""
 
+    # A shortened step gets only part of the way to a new alpha.
+    lagging = 0.0
+
     def _terms(self, u: Array, z: Array) -> tuple[Array, Array]:
         """The slope, and its rate of change with v."""
         v = (u - self.model) / self.unit
@@ -35,10 +38,11 @@ class GeneralizedPrior(SignedPrior):
         slope, rate = self._terms(u, z)
         dz = slope + rate * du / self.unit - z
         share = safe_share(-np.abs(dz) / (1 - z * np.sign(dz)))
+        self.lagging = alpha + (1 - share) * ((self.lagging or alpha) - alpha)
         return share, z + share * dz
 
     def reached(self, u: Array, z: Array, alpha: float) -> float:
-        return alpha
+        return self.lagging
 
 
 def solve(problem: Problem, options: Options, errors: bool) -> Estimate:

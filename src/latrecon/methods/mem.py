@@ -68,7 +68,7 @@ class EntropyPrior(PositivePrior):
         return alpha if self.hardening else super().reached(u, z, alpha)
 
     def harden(self) -> bool:
-        if self.fraction < 1e-9:
+        if self.fraction < 1e-7:
             return False
         self.fraction, self.barrier, self.hardening = self.fraction / 100, self.barrier / 100, True
         return True
@@ -90,7 +90,7 @@ def _classic(solver: Newton, floor: Floor) -> tuple[Array, None]:
         good *= (alpha / solver.alpha) ** -min(float(np.vdot(measured, inverse)) / good, 1.0)
         return log(max(-2 * alpha * _entropy(solver, u) / good, 1e-6))
 
-    solver.search(criterion, tolerance=1e-3)
+    solver.search(criterion, tolerance=1e-3, jumps=True)
     return solver.u, None
 
 

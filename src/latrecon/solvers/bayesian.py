@@ -109,14 +109,13 @@ def bayesian_estimate(
             estimate.status = "poor_fit"
         if not errors:
             return estimate
-        centre = system.curve(solver.u)
         if model.shape is not None and solver.at_model:
             # The answer is the fitted model itself, so its error is that fit's.
-            scatter = resampled_shapes(problem, model.shape, options.resamples, options.seed)[1]
+            draws = resampled_shapes(problem, model.shape, options.resamples, options.seed)[1]
         else:
             noises = unit_noise(options.resamples, system.target.size, options.seed)
-            scatter = np.array([system.curve(_resolved(solver, start, noise)) for noise in noises])
-        estimate.draws = scatter + (estimate.value - centre)
+            draws = estimate.value + system.curve(_responses(start, solver.alpha, noises))
+        estimate.draws = np.maximum(draws, 0.0) if positive else draws
         variants = [rule(start(values), floor)[0] for values in model.alternatives()]
         if problem.kernel.family == "spectrum":
             # The width of a peak that the data do not resolve is set by alpha.
@@ -132,14 +131,28 @@ def _at_alpha(solver: Newton, alpha: float) -> Array:
     return solver.u
 
 
-def _resolved(solver: Newton, start: Callable[[], Newton], noise: Array) -> Array:
-    """Resamples carry twice the noise, so alpha is held rather than searched for again."""
-    twin = solver.fork(noise)
-    try:
-        twin.converge(max_steps=25)
-    except NotConvergedError:
-        return _at_alpha(start().fork(noise), solver.alpha)
-    return twin.u
+def _responses(start: Callable[[], Newton], alpha: float, noises: Array) -> Array:
+    """The change of u under each noise. Resamples carry twice the noise, so alpha is held.
+
+    Any auxiliary barrier stays in place: it cancels in the difference, and keeps restarts short.
+    """
+
+    def solved(solver: Newton) -> Newton:
+        solver.move_to(alpha, exact=False)
+        solver.alpha = alpha
+        solver.converge()
+        return solver
+
+    centre = solved(start())
+    responses = np.empty((len(noises), centre.u.size))
+    for response, noise in zip(responses, noises, strict=True):
+        twin = centre.fork(noise)
+        try:
+            twin.converge(max_steps=40)
+        except NotConvergedError:
+            twin = solved(start().fork(noise))
+        response[:] = twin.u - centre.u
+    return responses
 
 
 def _diagnostics(

@@ -64,6 +64,25 @@ class Prior(Protocol):
 Criterion = Callable[[Array, float, float], float]
 
 
+class _Stride:
+    """The longest move in ln(alpha). It shrinks when the search jumps to and fro over the zero."""
+
+    def __init__(self) -> None:
+        self.length, self.value, self.alpha = _DECADE, 0.0, 1.0
+        self.crossings = 0
+        self.cornered = False
+
+    def observe(self, value: float, alpha: float) -> None:
+        if value * self.value < 0 and abs(value) > 0.3 * abs(self.value):
+            distance = abs(log(alpha / self.alpha))
+            self.crossings += 1
+            self.cornered = self.crossings >= 3 and distance < 0.02
+            self.length = max(min(distance, self.length) / 2, 0.01)
+        elif self.crossings < 3:
+            self.length = min(1.5 * self.length, _DECADE)
+        self.value, self.alpha = value, alpha
+
+
 class Newton:
     """With `extended`, iterates and residuals carry EXTENDED_BITS and only steps are float64."""
 
@@ -159,20 +178,23 @@ class Newton:
                 return
         raise NotConvergedError(f"no convergence in {max_steps} Newton steps")
 
-    def search(self, criterion: Criterion, tolerance: float = 1e-4, exact: bool = True) -> None:
+    def search(
+        self, criterion: Criterion, tolerance: float = 1e-4, exact: bool = True, jumps: bool = False
+    ) -> None:
         """Follow the optima in alpha to the criterion's zero, or up to the default model.
 
-        Without `exact`, stop as soon as the iterate is roughly there.
+        Without `exact`, stop as soon as the iterate is roughly there. With `jumps`, the criterion
+        may leap across zero, as when a new peak appears, and the leap is then the goal.
         """
-        stride, previous = _DECADE, 0.0
+        stride = _Stride()
         for _ in range(MAX_STEPS):
             self.step()
             # Aiming from where the iterate is, not from where it was sent, keeps it centred.
             reached = self.prior.reached(self.u, self.z, self.alpha)
-            value = criterion(self.u, self.chi2, reached)
+            value = 0.0 if jumps and stride.cornered else criterion(self.u, self.chi2, reached)
             settled = self.share == 1 and self.last_step < 1
             slope, speed = 2.0, inf
-            if self.share == 1 and (abs(value) < 3 or self.last_step < 0.1):
+            if self.share == 1 and value and (abs(value) < 3 or self.last_step < 0.1):
                 slope, speed = self._tangent(criterion, value, reached)
                 slope = max(slope, 1e-9 if settled else 0.5)
             # At infinite alpha nothing moves any more, and the data ask for no change.
@@ -181,15 +203,15 @@ class Newton:
             arrived = abs(value) < tolerance or (idle and (self.at_model or not exact))
             if arrived and not hardened and (self.certified if exact else settled):
                 return
-            if settled:
-                if value * previous < 0 and abs(value) > max(0.5 * abs(previous), 0.05):
-                    stride /= 2
-                previous = value
-            reach = stride if self.share > 0.5 else min(stride, 1.0)
-            if speed < 0.01 and stride == _DECADE and abs(reached / self.alpha - 1) < 0.1:
+            if settled and value:
+                stride.observe(value, reached)
+            reach = stride.length if self.share > 0.5 else min(stride.length, 1.0)
+            if speed < 0.01 and reach == _DECADE and abs(reached / self.alpha - 1) < 0.1:
                 # The solution hardly moves here, so many decades can be crossed at once.
                 reach = -log(max(10 * speed, 1e-6))
-            move = 0.0 if idle else min(max(-value / slope, -reach), reach)
+            # Close to the goal, the criterion of an unsettled iterate is mostly noise.
+            wait = idle or (abs(value) < 0.1 and not settled)
+            move = 0.0 if wait else min(max(-value / slope, -reach), reach)
             self.alpha = reached * exp(move)
             if move > 0 or reach > _DECADE:
                 self.z = self.prior.rescaled(self.z, exp(move))
