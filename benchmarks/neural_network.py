@@ -11,8 +11,8 @@ from latrecon.methods.neural_network import network_rows
 from latrecon.problem import Problem
 
 SURVIVORS, REPLICAS = 25, 100
-# As many evaluations as ours may use. Its tolerance is on single steps, ours on three.
-STOP = {"ftol": 1e-4, "max_nfev": 200}
+# As many evaluations as ours may use, and steps measured as ours are.
+STOP = {"ftol": 1e-4, "max_nfev": 200, "x_scale": 1.0}
 PAPER = {"name": "neural_network", "preconditioner": "none", "decay": 0, "correlated": False}
 
 

@@ -69,3 +69,9 @@ def test_linear_methods_refuse_data_that_no_function_describes(method):
 def test_a_cut_that_leaves_nothing_is_refused():
     with pytest.raises(latrecon.LatreconError, match="drops every"):
         latrecon.reconstruct(latrecon.mock("beta", NU), "cosine", PAPER | {"cut": 10})
+
+
+def test_an_inversion_lost_to_rounding_is_refused():
+    data = latrecon.mock("three_deltas", np.linspace(0, 20, 32))
+    with pytest.raises(latrecon.LatreconError, match="too many decades"):
+        latrecon.reconstruct(data, "laplace", "direct", np.linspace(-2, 6, 1201))

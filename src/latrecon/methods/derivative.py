@@ -47,8 +47,7 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
         return np.vstack([slope_kernel(x), problem.kernel_at(x)[kept]])
 
     held = np.arange(mean.size) >= len(slope)
-    zero_order = {"cosine": 2, "sine": 1}.get(problem.kernel.name, 0)
-    estimate = invert(problem, options, errors, kernel_at, mean, whiten, held, zero_order)
+    estimate = invert(problem, options, errors, kernel_at, mean, whiten, held)
     estimate.diagnostics["slope"] = source
     return estimate
 

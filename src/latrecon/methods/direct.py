@@ -12,7 +12,4 @@ class Options(InversionOptions):
 
 def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     held = constraints(problem)
-    zero_order = int(problem.kernel.name == "sine")
-    return invert(
-        problem, options, errors, problem.kernel_at, problem.mean, problem.whiten, held, zero_order
-    )
+    return invert(problem, options, errors, problem.kernel_at, problem.mean, problem.whiten, held)

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
 from latrecon.arrays import Array
+from latrecon.errors import LatreconError
 from latrecon.estimate import Estimate
 from latrecon.fit_quality import chi2_quantile, misfit
 from latrecon.options import BaseOptions
@@ -99,13 +100,15 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     if not fits.any():
         best = trainer.networks.output(parameters[:1])[0]
         geometry = "-".join(map(str, options.geometry))
-        raise misfit(problem, rows @ best, f"{geometry} network")
+        failure = misfit(problem, rows @ best, f"{geometry} network")
+        raise LatreconError(f"{failure}. Precise data may need a larger geometry or more steps")
     parameters, anchors = parameters[fits], anchors[fits]
     on_grid = Networks(hidden, problem.grid.x)
     shape = size * shape_on(problem.grid, *exponents)
     curves = shape * on_grid.output(parameters)
     predicted = rows @ trainer.networks.output(parameters).mean(axis=0)
-    estimate = Estimate(curves.mean(axis=0), predicted, judge_fit=options.correlated)
+    judge_fit = options.correlated and not problem.whiten.exact.all()
+    estimate = Estimate(curves.mean(axis=0), predicted, judge_fit=judge_fit)
     estimate.diagnostics = {
         "networks_kept": len(parameters),
         "worst_network_chi2": float(chi2[fits].max()),

@@ -4,12 +4,13 @@ from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
+from scipy.optimize import leastsq
 from scipy.special import betaln, roots_jacobi
 
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.problem import Problem
-from latrecon.solvers.beta_shape import fit_shape
+from latrecon.solvers.beta_shape import ShapeFitter
 
 Exponent = Annotated[float, Field(gt=-1, le=120)]
 Exponents = tuple[Exponent, Exponent]
@@ -17,6 +18,8 @@ Preconditioner = Literal["auto", "none"] | Exponents
 
 # A poor fit can run to a narrow shape, which would shut f out of most of [0, 1].
 HIGHEST = (3.0, 8.0)
+# Where the data leave (a, b) open, a weak normal prior on ln(1 + a) and ln(1 + b) decides.
+TYPICAL, LOG_WIDTH = (0.0, 3.0), 0.7
 
 
 def exponents_for(problem: Problem, choice: Preconditioner) -> tuple[float, float] | None:
@@ -30,8 +33,17 @@ def exponents_for(problem: Problem, choice: Preconditioner) -> tuple[float, floa
         return choice
     if choice == "none" or problem.kernel.family != "pdf":
         return None
-    shape = fit_shape(problem)
-    return min(shape.a, HIGHEST[0]), min(shape.b, HIGHEST[1])
+    fitter = ShapeFitter(problem)
+    best = fitter.fit(problem.white_mean)
+
+    def residual(logs: Array) -> Array:
+        unit = fitter.white_kernel @ fitter.masses(np.expm1(logs.clip(-3.0, 5.0)))
+        miss = unit * (unit @ problem.white_mean) / (unit @ unit) - problem.white_mean
+        return np.append(miss, (logs - np.log1p(TYPICAL)) / LOG_WIDTH)
+
+    logs = leastsq(residual, np.log1p([best.a, best.b]), epsfcn=1e-11, full_output=True)[0]
+    a, b = np.minimum(np.expm1(logs.clip(-3.0, 5.0)), HIGHEST)
+    return float(a), float(b)
 
 
 def shape_quadrature(count: int, a: float, b: float, power: int = 1) -> tuple[Array, Array]:

@@ -11,6 +11,7 @@ from latrecon.arrays import Array
 from latrecon.covariance import Whitening
 from latrecon.errors import LatreconError
 from latrecon.estimate import Estimate
+from latrecon.fit_quality import chi2_quantile
 from latrecon.grids import Grid, make_grid
 from latrecon.options import BaseOptions
 from latrecon.problem import Problem
@@ -72,12 +73,8 @@ def invert(
     mean: Array,
     whiten: Whitening,
     held: np.ndarray,
-    zero_order: int,
 ) -> Estimate:
-    """Solve mean = int kernel f.
-
-    `held` marks the rows that are constraints. The kernel vanishes at x = 0 as x^zero_order.
-    """
+    """Solve mean = int kernel f. `held` marks the rows that are constraints."""
     fitting_system(problem, positive=False)  # refuses data that the kernel cannot describe
     nodes = _nodes(problem, options)
     fastest = float(np.abs(problem.data.points).max())
@@ -89,12 +86,20 @@ def invert(
         exponents = exponents_for(problem, options.preconditioner)
         if exponents is not None:
             # The solution is scale^2 times a sum of kernels, and should not inherit their zero.
+            zero_order = _zero_order(kernel_at, ~held, fastest)
             scale *= np.sqrt(shape_on(nodes, *exponents) / np.hypot(nodes.x, 0.01) ** zero_order)
     if options.cut == "auto":
         left, singular, right = np.linalg.svd(whiten(matrix) * scale, full_matrices=False)
         signal = whiten(mean) @ left
         rank = _quiet_rank(singular, signal)
         noise = np.eye(rank)
+        miss = whiten(mean) - left[:, :rank] @ signal[:rank]
+        if miss @ miss > chi2_quantile(problem) + mean.size * SIGNIFICANT**2:
+            raise LatreconError(
+                f"the inversion leaves chi^2 = {miss @ miss:.3g}: the kernel spans too many "
+                "decades on this grid, or the nodes are too few. Use more nodes, a grid without "
+                "large negative frequencies, or br or mem"
+            )
     else:
         row_weight = np.where(held, EXACT_WEIGHT, 1.0) / np.ptp(nodes.edges)
         left, singular, right = np.linalg.svd(
@@ -123,6 +128,12 @@ def invert(
         propagate(estimate, (noise @ on_grid).T)
         estimate.variants = estimate.value - signal[rank - 1] * on_grid[-1:]
     return estimate
+
+
+def _zero_order(kernel_at: KernelAt, rows: np.ndarray, fastest: float) -> int:
+    """The power of x with which the kernel vanishes at 0."""
+    near, far = np.linalg.norm(kernel_at(np.array([1e-3, 2e-3]) / max(fastest, 1.0))[rows], axis=0)
+    return int(np.clip(np.round(np.log2(far / near)), 0, 2)) if near and far else 0
 
 
 def _nodes(problem: Problem, options: InversionOptions) -> Grid:
