@@ -70,3 +70,13 @@ def test_divergent_integrals_are_refused():
     method = {"name": "backus_gilbert", "preconditioner": [-0.5, 2]}
     with pytest.raises(latrecon.LatreconError, match="diverge"):
         latrecon.reconstruct(latrecon.mock("beta", NU), "cosine", method)
+
+
+def test_a_precise_point_near_a_zero_does_not_mislead_the_preconditioner():
+    nu, x = np.linspace(0, 10, 12), midpoints(0, 1, 20_000)
+    mean = np.cos(np.outer(nu, x)) @ (x**-0.1 * (1 - x) ** 0.9 * (1 + x**2)) / x.size
+    result = latrecon.reconstruct(
+        latrecon.Data(nu, mean, 1e-3 * np.abs(mean)), "cosine", "backus_gilbert"
+    )
+    assert -0.3 < result.preconditioner_a < 0.1
+    assert 0.3 < result.preconditioner_b < 1.2

@@ -100,7 +100,7 @@ class _Averages:
         self.rho = options.rho or DEFAULT_RHO[options.regularisation]
         self.cuts = options.regularisation == "svd"
         grid = problem.grid
-        self.low, high = problem.kernel.domain or grid.edges[[0, -1]]
+        self.low, high = problem.kernel.domain or (float(grid.edges[0]), float(grid.edges[-1]))
         self.span = high - self.low
         if exponents is None:
             self.shape = np.full(len(grid), 1 / self.span)

@@ -121,8 +121,10 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
         estimate.syst = curves.std(axis=0)
         noise = unit_noise(options.replicas, target.size, options.seed)
         replicas = target + noise @ noise_of(reduced.T, problem.whiten)
-        copies = [np.repeat(each, options.replicas, axis=0) for each in (parameters, anchors)]
-        refits, _ = trainer.fit(*copies, np.tile(replicas, (len(parameters), 1)))
+        starts, anchors = (
+            np.repeat(each, options.replicas, axis=0) for each in (parameters, anchors)
+        )
+        refits, _ = trainer.fit(starts, anchors, np.tile(replicas, (len(parameters), 1)))
         means = (
             shape * sum(map(on_grid.output, np.split(refits, len(parameters)))) / len(parameters)
         )

@@ -23,7 +23,7 @@ def noise_of(combinations: Array, whiten: Whitening) -> Array:
     mixed = combinations * np.where(whiten.exact, 0.0, whiten.scale)[:, None]
     if whiten.axes is not None and whiten.spread is not None:
         mixed = whiten.spread[:, None] * (whiten.axes.T @ mixed)
-    return np.linalg.qr(mixed, mode="r")
+    return np.asarray(np.linalg.qr(mixed, mode="r"))
 
 
 def propagate(estimate: Estimate, response: Array) -> None:

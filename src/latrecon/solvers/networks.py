@@ -123,18 +123,8 @@ class Trainer:
             if not going.any():
                 break
             if not going.all():
-                active, now, anchor, target, residual, cost, damping, calm, *layers = (
-                    each[going]
-                    for each in (
-                        active,
-                        now,
-                        anchor,
-                        target,
-                        residual,
-                        cost,
-                        damping,
-                        calm,
-                        *layers,
-                    )
+                active, calm, damping = active[going], calm[going], damping[going]
+                now, anchor, target, residual, cost, *layers = (
+                    each[going] for each in (now, anchor, target, residual, cost, *layers)
                 )
         return fitted, chi2

@@ -34,14 +34,19 @@ def exponents_for(problem: Problem, choice: Preconditioner) -> tuple[float, floa
     if choice == "none" or problem.kernel.family != "pdf":
         return None
     fitter = ShapeFitter(problem)
-    best = fitter.fit(problem.white_mean)
 
-    def residual(logs: Array) -> Array:
-        unit = fitter.white_kernel @ fitter.masses(np.expm1(logs.clip(-3.0, 5.0)))
-        miss = unit * (unit @ problem.white_mean) / (unit @ unit) - problem.white_mean
+    def residual(logs: Array, kernel: Array, target: Array) -> Array:
+        unit = kernel @ fitter.masses(np.expm1(logs.clip(-3.0, 5.0)))
+        miss = unit * (unit @ target) / (unit @ unit or 1.0) - target
         return np.append(miss, (logs - np.log1p(TYPICAL)) / LOG_WIDTH)
 
-    logs = leastsq(residual, np.log1p([best.a, best.b]), epsfcn=1e-11, full_output=True)[0]
+    def fit(start: Array, *system: Array) -> Array:
+        return leastsq(residual, start, system, epsfcn=1e-11, factor=1.0, full_output=True)[0]
+
+    # One precise point near a zero of the data makes false minima, which equal weights avoid.
+    weight = 100 / np.abs(problem.mean).max(initial=1e-300)
+    rough = fit(np.log1p(TYPICAL), weight * fitter.kernel, weight * problem.mean)
+    logs = fit(rough, fitter.white_kernel, problem.white_mean)
     a, b = np.minimum(np.expm1(logs.clip(-3.0, 5.0)), HIGHEST)
     return float(a), float(b)
 

@@ -155,7 +155,7 @@ def _quiet_rank(singular: Array, signal: Array) -> int:
     return int(np.flatnonzero(wanted)[-1]) + 1
 
 
-def _spectrum(matrix: Array) -> dict[str, tuple[tuple[str, ...], Array]]:
+def _spectrum(matrix: Array) -> dict[str, tuple[tuple[str, ...], np.ndarray]]:
     spectrum = {"singular_values": np.linalg.svd(matrix, compute_uv=False)}
     if matrix.shape[0] == matrix.shape[1]:
         spectrum["eigenvalues"] = -np.sort(-np.abs(np.linalg.eigvals(matrix)))
