@@ -1,11 +1,12 @@
 SUMMARY = f"{RESULTS}/{{study}}/summary.nc"
 CURVES = f"{RESULTS}/{{study}}/curves.nc"
+OUTDATED_SUMMARY = {study: if_outdated(f"{study}.summary", PLAN.studies[study]) for study in STUDIES}
 
 
 rule aggregate:
     input:
         planned_input(SUMMARY),
-        lambda wildcards: if_outdated(f"{wildcards.study}.summary", PLAN.studies[wildcards.study]),
+        lambda wildcards: OUTDATED_SUMMARY[wildcards.study],
     output:
         summary=SUMMARY,
         curves=CURVES,

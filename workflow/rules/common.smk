@@ -46,7 +46,8 @@ onstart:
 
 
 def if_outdated(name, fingerprint):
-    """Only the main process decides what runs; on a cluster, every job reads this file again."""
+    """Call this outside input functions, which run after Snakemake has listed the folders."""
+    # On a cluster every job reads this file again, but only the main process decides what runs.
     return triggers.if_outdated(name, fingerprint) if workflow.is_main_process else []
 
 
@@ -60,9 +61,15 @@ def planned(pattern, wildcards):
     return PLAN.jobs[path]
 
 
+def timeless(inputs, output):
+    """A path holds the fingerprint of all that went into its file, so nothing can outdate it."""
+    if output.startswith(WORK) and os.path.exists(output):
+        inputs = filter(os.path.exists, inputs)
+    return [ancient(path) for path in inputs]
+
+
 def planned_input(pattern):
-    """A path holds the fingerprint of all that went into its file, so times do not matter."""
-    return lambda wildcards: [ancient(path) for path in planned(pattern, wildcards).inputs]
+    return lambda wildcards: timeless(planned(pattern, wildcards).inputs, pattern.format(**wildcards))
 
 
 def planned_memory(pattern):

@@ -1,13 +1,14 @@
 FIGURES = f"{RESULTS}/{{study}}/figures"
 FIGURE_CODE = command_digest("figures")
 REPORT_FINGERPRINT = digest(command_digest("report"), STUDIES)
+OUTDATED_FIGURES = {study: if_outdated(f"{study}.figures", FIGURE_CODE) for study in STUDIES}
 
 
 rule figures:
     input:
         SUMMARY,
         CURVES,
-        lambda wildcards: if_outdated(f"{wildcards.study}.figures", FIGURE_CODE),
+        lambda wildcards: OUTDATED_FIGURES[wildcards.study],
     output:
         folder=report(
             directory(FIGURES),
@@ -30,7 +31,7 @@ rule figures:
 rule report_page:
     input:
         expand([SUMMARY, CURVES, FIGURES], study=STUDIES),
-        lambda wildcards: if_outdated("report", REPORT_FINGERPRINT),
+        if_outdated("report", REPORT_FINGERPRINT),
     output:
         page=report(REPORT, caption="../report/page.rst", category="Report"),
         stamp=stamp("report"),

@@ -2,11 +2,12 @@ from snakemake.settings.types import DeploymentMethod
 
 from latrecon.study.pdf_tables import SCRIPT
 
+TABLE = f"{WORK}/pdf/{{table}}.npz"
 WITH_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 
 
 def table_of(wildcards):
-    return PLAN.tables.tables[f"{WORK}/pdf/{wildcards.table}.npz"]
+    return PLAN.tables.tables[TABLE.format(**wildcards)]
 
 
 rule download_pdf_set:
@@ -25,11 +26,11 @@ rule download_pdf_set:
 
 rule tabulate_pdf:
     input:
-        lambda wildcards: [ancient(path) for path in table_of(wildcards).inputs],
+        lambda wildcards: timeless(table_of(wildcards).inputs, TABLE.format(**wildcards)),
     output:
-        f"{WORK}/pdf/{{table}}.npz",
+        TABLE,
     log:
-        f"{WORK}/pdf/{{table}}.npz.log",
+        f"{TABLE}.log",
     conda:
         str(workflow_folder() / "envs" / "lhapdf.yaml")
     resources:

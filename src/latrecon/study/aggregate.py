@@ -14,7 +14,7 @@ from latrecon.study.summary_file import Place, ScenarioSummary, start_summary
 from latrecon.study.task import Task, run
 from latrecon.version import FORMAT_VERSION, __version__
 
-OPEN_FILES = 16
+OPEN_FILES = 12
 
 
 def main(task: Task, output: Path) -> None:

@@ -194,9 +194,8 @@ class _StudyPlanner:
         inputs = [part[0] for part in self.data] + [part[0] for part in self.solves]
         inputs += self._inputs(design.wanted)
         cells = sum(len(cases) * len(draws) for _, cases, draws, _ in self.solves)
-        needs = packing.needs(
-            60 + cells / 500, 40 * cells // len(design.scenarios) + 4 * packing.MAX_FLOATS_PER_JOB
-        )
+        slab = 12 * cells // len(design.scenarios)
+        needs = packing.needs(60 + cells / 500, slab + 2 * packing.MAX_FLOATS_PER_JOB)
         inputs = list(dict.fromkeys(inputs))
         self.plan.add(summary_path(design.name), Job(inputs, needs, self._summary_task))
         methods = [method.key for method in design.methods]
