@@ -1,0 +1,1 @@
+"""The study that repeats two papers' experiments and tests their claims (docs/papers.md)."""

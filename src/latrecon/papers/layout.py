@@ -1,0 +1,20 @@
+"""The studies of workflow/studies/papers.yaml, and where their findings go."""
+
+import re
+
+from latrecon.study.layout import RESULTS
+
+DELTAS, WILSON, DIRECT, REPLICAS, CENTRAL = PAPER_STUDIES = tuple(
+    f"papers_{name}" for name in ("deltas", "wilson", "direct", "replicas", "central")
+)
+CLAIMS = f"{RESULTS}/papers/claims"
+PAPER_FIGURES = f"{RESULTS}/papers/figures"
+MEAN_RUN = f"{RESULTS}/papers/mean/{{run}}.npz"
+
+
+def run_name(scenario: str, method: str) -> str:
+    return re.sub(r"\W", "_", f"{scenario} {method}", flags=re.ASCII)
+
+
+def setting_name(nu_max: float, n_points: int) -> str:
+    return f"nu{nu_max:g}_n{n_points}"

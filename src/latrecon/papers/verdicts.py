@@ -1,0 +1,111 @@
+"""A claim is a list of checks. It holds if each is met in most noise draws."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import bdtr
+
+from latrecon.papers.runs import Draws
+from latrecon.wording import number
+
+HOLDS, FAILS, INCOMPARABLE = "holds", "does not hold", "cannot be compared"
+# A majority is called narrow unless a fair coin gives it less often than this.
+CHANCE = 0.05
+
+
+class Check(NamedTuple):
+    """With neither limit it only informs. NaN stands for a failed draw, which meets no limit."""
+
+    label: str
+    values: ArrayLike
+    least: float = -np.inf
+    most: float = np.inf
+
+    @property
+    def draws(self) -> np.ndarray:
+        return np.atleast_1d(np.asarray(self.values, float))
+
+    @property
+    def decides(self) -> bool:
+        return bool(np.isfinite([self.least, self.most]).any())
+
+    @property
+    def met(self) -> int:
+        return int(((self.draws >= self.least) & (self.draws <= self.most)).sum())
+
+    @property
+    def failed(self) -> int:
+        return int(np.isnan(self.draws).sum())
+
+    @property
+    def passes(self) -> bool:
+        return 2 * self.met > self.draws.size
+
+    @property
+    def narrow(self) -> bool:
+        size = self.draws.size
+        return 0 < self.met < size and bool(
+            bdtr(min(self.met, size - self.met), size, 0.5) > CHANCE
+        )
+
+    def __str__(self) -> str:
+        size = self.draws.size
+        median = number(float(np.nanmedian(self.draws))) if self.failed < size else "none"
+        notes = [self._limits()] if self.decides else []
+        if self.decides and size > 1:
+            notes.append(f"{self.met}/{size}")
+        if self.failed:
+            notes.append(f"{self.failed} failed")
+        return f"{self.label}: {median}" + (f" ({', '.join(notes)})" if notes else "")
+
+    def _limits(self) -> str:
+        if np.isinf(self.least):
+            return f"≤ {number(self.most)}"
+        if np.isinf(self.most):
+            return f"≥ {number(self.least)}"
+        return f"{number(self.least)} to {number(self.most)}"
+
+
+class Claim(NamedTuple):
+    # The figure or section of the paper.
+    where: str
+    text: str
+    measure: str
+    checks: Callable[[Draws], Sequence[Check]]
+    # Why our figure cannot be set against the paper's, if so.
+    obstacle: str = ""
+    # It needs diagnostics that only the runs on the replicas' mean keep.
+    on_mean: bool = False
+
+
+class Finding(NamedTuple):
+    figure: str
+    verdict: str
+    reason: str
+
+
+def judge(claim: Claim, source: Draws) -> Finding:
+    checks = claim.checks(source)
+    figure = "; ".join(map(str, checks))
+    if claim.obstacle:
+        return Finding(figure, INCOMPARABLE, claim.obstacle)
+    deciding = [check for check in checks if check.decides]
+    unknown = [check for check in deciding if 2 * check.failed >= check.draws.size]
+    missed = [c for c in deciding if not c.passes and 2 * c.failed < c.draws.size]
+    if missed:
+        reason = (
+            "Every limit is missed" if len(missed) == len(deciding) else _named("Missed", missed)
+        )
+        return Finding(figure, FAILS, reason + ", narrowly" * all(c.narrow for c in missed))
+    if unknown:
+        return Finding(figure, INCOMPARABLE, _named("Half the runs or more failed", unknown))
+    narrow = [check for check in deciding if check.narrow]
+    return Finding(
+        figure, HOLDS, _named("Met narrowly", narrow) if narrow else "Every limit is met"
+    )
+
+
+def _named(what: str, checks: Sequence[Check]) -> str:
+    return f"{what} for {'; '.join(check.label for check in checks)}"
