@@ -1,5 +1,6 @@
 """The inverse problem as methods see it: mean = matrix @ f + noise."""
 
+import copy
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -48,6 +49,14 @@ class Problem:
             self.mean, error = np.append(self.mean, totals), np.append(error, 0 * totals)
             correlation = None if correlation is None else np.pad(correlation, (0, totals.size))
         self.whiten = whitening(self.mean, error, correlation, self.data.n_samples)
+
+    def on(self, grid: Grid) -> "Problem":
+        """The same data and kernel on another grid."""
+        twin = copy.copy(self)
+        twin.grid = grid
+        for stale in ("matrix", "white_matrix"):
+            vars(twin).pop(stale, None)
+        return twin
 
     @property
     def n_measured(self) -> int:

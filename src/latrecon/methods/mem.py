@@ -39,15 +39,15 @@ class Options(BayesianOptions):
 class EntropyPrior(PositivePrior):
     """A barrier guides the iterates where f falls by many decades, and is then taken away."""
 
+    notch = 100.0
+
     def __init__(self, system: LeastSquares, model: Array) -> None:
         self.model = model * system.scale
         self.weight = system.grid.weight / system.scale
-        # The barrier's strength, as a share of the default model's weight in an average bin.
-        self.fraction = 1e-4 if system.problem.kernel.family == "pdf" else 3e-2
-        self.barrier = np.full(
-            model.size, self.fraction * (model @ system.grid.weight) / model.size
-        )
-        self.hardening = False
+        # As a share of the model's weight in an average bin, the barrier ends near 1e-8.
+        share, self.excess = (1e-4, 1e4) if system.problem.kernel.family == "pdf" else (3e-2, 1e6)
+        self.barrier = np.full(model.size, share * (model @ system.grid.weight) / model.size)
+        self.guiding = self.excess
 
     def entropy(self, u: Array) -> float:
         change = u / self.model - 1
@@ -65,13 +65,7 @@ class EntropyPrior(PositivePrior):
         return weight * np.log(u / self.model) + push, u / (z + weight)
 
     def reached(self, u: Array, z: Array, alpha: float) -> float:
-        return alpha if self.hardening else super().reached(u, z, alpha)
-
-    def harden(self) -> bool:
-        if self.fraction < 1e-7:
-            return False
-        self.fraction, self.barrier, self.hardening = self.fraction / 100, self.barrier / 100, True
-        return True
+        return alpha if self.excess < self.guiding else super().reached(u, z, alpha)
 
 
 def _entropy(solver: Newton, u: Array) -> float:

@@ -4,17 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import leastsq
-from scipy.special import betainc, betaln, expit, logit
+from scipy.special import betainc, betaln, expit
 
 from latrecon.arrays import Array
 from latrecon.grids import Grid
 from latrecon.problem import Problem
 from latrecon.solvers.resampling import unit_noise
 
-# The range of (a, b). Below -1 the shape has no integral.
-LOWEST = np.array([-0.95, -0.5])
-HIGHEST = np.array([20.0, 60.0])
-_STARTS = np.array([(a, b) for a in (-0.7, -0.3, 0.3, 1.5, 5) for b in (0.3, 1.5, 3, 6, 15)])
+# ln(1 + a) and ln(1 + b). Below -1 the shape has no integral.
+_LOWEST, _TYPICAL, _HIGHEST = np.log1p([[-0.95, -0.5], [0.0, 3.0], [20.0, 60.0]])
 # Three-point Gauss rule on [0, 1].
 _NODES = 0.5 + np.sqrt(0.15) * np.array([-1.0, 0.0, 1.0])
 _WEIGHTS = np.array([5, 8, 5]) / 18
@@ -69,40 +67,50 @@ class ShapeFitter:
         self.measure = np.cosh(nodes)
         self.kernel = problem.kernel_at(np.clip(expit(log_odds), 1e-12, 1 - 1e-12))
         self.white_kernel = problem.whiten(self.kernel)
-        self.norm = norm
+        self.norm, self.whiten = norm, problem.whiten
 
     def masses(self, exponents: Array) -> Array:
         mass = np.exp((exponents + 1) @ self.logs) * self.measure
-        return mass / mass.sum(axis=-1, keepdims=True)
+        return mass / mass.sum()
 
     def predict(self, shape: Shape) -> Array:
         return shape.norm * self.kernel @ self.masses(np.array([shape.a, shape.b]))
 
-    def _norm_and_residual(self, exponents: Array, target: Array) -> tuple[Array, Array]:
-        unit = self.masses(exponents) @ self.white_kernel.T
-        norm = unit @ target / (unit**2).sum(axis=-1) if self.norm is None else self.norm
-        return np.asarray(norm), np.asarray(norm)[..., None] * unit - target
+    def _norm_and_miss(self, logs: Array, kernel: Array, target: Array) -> tuple[float, Array]:
+        unit = kernel @ self.masses(_exponents(logs))
+        norm = unit @ target / (unit @ unit or 1.0) if self.norm is None else self.norm
+        return float(norm), norm * unit - target
 
-    def fit(self, target: Array, near: Shape | None = None) -> Shape:
-        """The best shape for the whitened data `target`."""
+    def fit(self, target: Array, near: Shape | None = None, prior_width: float = 1e3) -> Shape:
+        """The best shape for the whitened data `target`.
+
+        What the data leave open is decided by a normal prior on ln(1 + a) and ln(1 + b).
+        """
+
+        def residual(logs: Array, *system: Array) -> Array:
+            miss = self._norm_and_miss(logs, *system)[1]
+            return np.concatenate([miss, (logs - _TYPICAL) / prior_width])
+
+        def minimum(start: Array, tolerance: float, *system: Array) -> Array:
+            return leastsq(
+                residual, start, system, full_output=True, ftol=tolerance, epsfcn=1e-11, factor=1.0
+            )[0]
+
         if near is None:
-            misses = self._norm_and_residual(_STARTS, target)[1]
-            start = _STARTS[np.argmin((misses**2).sum(axis=1))]
+            # One precise point near a zero of the data makes false minima; equal weights do not.
+            mean = self.whiten.colour(target)
+            weight = 100 / np.abs(mean).max(initial=1e-300)
+            start = minimum(_TYPICAL, 1e-2, weight * self.kernel, weight * mean)
         else:
-            start = np.array([near.a, near.b])
+            start = np.log1p([near.a, near.b])
+        logs = minimum(start, 1e-8, self.white_kernel, target)
+        norm, miss = self._norm_and_miss(logs, self.white_kernel, target)
+        a, b = _exponents(logs)
+        return Shape(norm, float(a), float(b), float(miss @ miss))
 
-        def exponents(free: Array) -> Array:
-            return LOWEST + (HIGHEST - LOWEST) * expit(free)
 
-        def residual(free: Array) -> Array:
-            # The last two entries decide only what the data leave open.
-            miss = self._norm_and_residual(exponents(free), target)[1]
-            return np.concatenate([miss, 1e-5 * (free + 3)])
-
-        free = logit(np.clip((start - LOWEST) / (HIGHEST - LOWEST), 1e-4, 1 - 1e-4))
-        best = exponents(leastsq(residual, free, epsfcn=1e-11, factor=1.0, full_output=True)[0])
-        norm, miss = self._norm_and_residual(best, target)
-        return Shape(float(norm), float(best[0]), float(best[1]), float(miss @ miss))
+def _exponents(logs: Array) -> Array:
+    return np.expm1(np.minimum(np.maximum(logs, _LOWEST), _HIGHEST))
 
 
 def fit_shape(problem: Problem) -> Shape:

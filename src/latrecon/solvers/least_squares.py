@@ -103,15 +103,20 @@ def on_problem_grid(problem: Problem) -> LeastSquares:
     return LeastSquares(problem, problem.grid, np.arange(len(problem.grid)))
 
 
-def fitting_system(problem: Problem, positive: bool) -> tuple[LeastSquares, Floor]:
-    """A system whose floor is a good fit. Bins are split where the grid stands in the way."""
+def fitting_system(
+    problem: Problem, positive: bool, thorough: bool = False
+) -> tuple[LeastSquares, Floor]:
+    """A system whose floor is a good fit. Bins are split where the grid stands in the way.
+
+    With `thorough` they are split even if the fit is good already.
+    """
     system = on_problem_grid(problem)
     floor = system.positive_floor if positive else system.signed_floor
     for _ in range(_MAX_REFINEMENTS if positive else 0):
-        if floor.chi2 <= len(problem.data):
+        if floor.chi2 <= len(problem.data) and not thorough:
             break
         finer = _refined(system, floor.solution > 0)
-        if finer.positive_floor.chi2 > floor.chi2 - max(1.0, 0.01 * floor.chi2):
+        if finer.positive_floor.chi2 > floor.chi2 - (0.05 if thorough else 1 + 0.01 * floor.chi2):
             break
         system, floor = finer, finer.positive_floor
     if floor.chi2 > chi2_quantile(problem):

@@ -25,7 +25,7 @@ from latrecon.solvers.least_squares import LeastSquares
 STEP_TOLERANCE = 1e-3
 DECREMENT_TOLERANCE = 1e-6
 EXTENDED_BITS = 192
-MAX_STEPS = 300
+MAX_STEPS = 500
 _DECADE = log(10)
 
 
@@ -56,6 +56,9 @@ class Prior(Protocol):
     def size(self, u: Array) -> Array:
         """What a change of u is compared with."""
 
+    def soften(self, u: Array, z: Array, alpha: float) -> Array:
+        """Strengthen an auxiliary barrier, and return z for it."""
+
     def harden(self) -> bool:
         """Weaken an auxiliary barrier. False if none is left."""
 
@@ -69,18 +72,19 @@ class _Stride:
 
     def __init__(self) -> None:
         self.length, self.value, self.alpha = _DECADE, 0.0, 1.0
-        self.crossings = 0
+        self.crossings = self.near = 0
         self.cornered = False
 
     def observe(self, value: float, alpha: float) -> None:
         if value * self.value < 0 and abs(value) > 0.3 * abs(self.value):
             distance = abs(log(alpha / self.alpha))
             self.crossings += 1
-            self.cornered = self.crossings >= 3 and distance < 0.02
             self.length = max(min(distance, self.length) / 2, 0.01)
         elif self.crossings < 3:
             self.length = min(1.5 * self.length, _DECADE)
         self.value, self.alpha = value, alpha
+        self.near += abs(value) < 0.5
+        self.cornered = self.near >= 10 and self.crossings >= 2
 
 
 class Newton:
@@ -187,31 +191,42 @@ class Newton:
         may leap across zero, as when a new peak appears, and the leap is then the goal.
         """
         stride = _Stride()
+        blocked, patience, holding = 0, 4, False
         for _ in range(MAX_STEPS):
             self.step()
-            # Aiming from where the iterate is, not from where it was sent, keeps it centred.
-            reached = self.prior.reached(self.u, self.z, self.alpha)
-            value = 0.0 if jumps and stride.cornered else criterion(self.u, self.chi2, reached)
             settled = self.share == 1 and self.last_step < 1
+            blocked = blocked + 1 if self.share < 0.12 else 0
+            if blocked >= patience:
+                # A sharp feature is creeping along the grid. Blurred, it moves in a few steps.
+                self.z = self.prior.soften(self.u, self.z, self.alpha)
+                blocked, patience = 0, patience + 2
+            if holding and not settled:
+                continue
+            # Aiming from where the iterate is, not from where it was sent, keeps it centred.
+            reached = self.alpha if holding else self.prior.reached(self.u, self.z, self.alpha)
+            value = 0.0 if jumps and stride.cornered else criterion(self.u, self.chi2, reached)
             slope, speed = 2.0, inf
             if self.share == 1 and value and (abs(value) < 3 or self.last_step < 0.1):
                 slope, speed = self._tangent(criterion, value, reached)
                 slope = max(slope, 1e-9 if settled else 0.5)
             # At infinite alpha nothing moves any more, and the data ask for no change.
             idle = value < 0 and speed < 1e-6
-            hardened = exact and settled and (abs(value) < 0.5 or idle) and self.prior.harden()
+            near = settled and (abs(value) < 0.5 or idle)
+            hardened = near and exact and self.prior.harden()
             arrived = abs(value) < tolerance or (idle and (self.at_model or not exact))
             if arrived and not hardened and (self.certified if exact else settled):
                 return
+            # From the goal's neighbourhood on, alpha moves only between settled iterates.
+            holding = holding or near
             if settled and value:
                 stride.observe(value, reached)
             reach = stride.length if self.share > 0.5 else min(stride.length, 1.0)
             if speed < 0.01 and reach == _DECADE and abs(reached / self.alpha - 1) < 0.1:
                 # The solution hardly moves here, so many decades can be crossed at once.
                 reach = -log(max(10 * speed, 1e-6))
-            # Close to the goal, the criterion of an unsettled iterate is mostly noise.
-            wait = idle or (abs(value) < 0.1 and not settled)
-            move = 0.0 if wait else min(max(-value / slope, -reach), reach)
+            elif holding:
+                reach = min(reach, max(3 / speed, 0.05))
+            move = 0.0 if idle else min(max(-value / slope, -reach), reach)
             self.alpha = reached * exp(move)
             if move > 0 or reach > _DECADE:
                 self.z = self.prior.rescaled(self.z, exp(move))

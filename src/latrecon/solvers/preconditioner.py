@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
-from scipy.optimize import leastsq
 from scipy.special import betaln, roots_jacobi
 
 from latrecon.arrays import Array
@@ -19,7 +18,7 @@ Preconditioner = Literal["auto", "none"] | Exponents
 # A poor fit can run to a narrow shape, which would shut f out of most of [0, 1].
 HIGHEST = (3.0, 8.0)
 # Where the data leave (a, b) open, a weak normal prior on ln(1 + a) and ln(1 + b) decides.
-TYPICAL, LOG_WIDTH = (0.0, 3.0), 0.7
+PRIOR_WIDTH = 0.7
 
 
 def exponents_for(problem: Problem, choice: Preconditioner) -> tuple[float, float] | None:
@@ -33,22 +32,8 @@ def exponents_for(problem: Problem, choice: Preconditioner) -> tuple[float, floa
         return choice
     if choice == "none" or problem.kernel.family != "pdf":
         return None
-    fitter = ShapeFitter(problem)
-
-    def residual(logs: Array, kernel: Array, target: Array) -> Array:
-        unit = kernel @ fitter.masses(np.expm1(logs.clip(-3.0, 5.0)))
-        miss = unit * (unit @ target) / (unit @ unit or 1.0) - target
-        return np.append(miss, (logs - np.log1p(TYPICAL)) / LOG_WIDTH)
-
-    def fit(start: Array, *system: Array) -> Array:
-        return leastsq(residual, start, system, epsfcn=1e-11, factor=1.0, full_output=True)[0]
-
-    # One precise point near a zero of the data makes false minima, which equal weights avoid.
-    weight = 100 / np.abs(problem.mean).max(initial=1e-300)
-    rough = fit(np.log1p(TYPICAL), weight * fitter.kernel, weight * problem.mean)
-    logs = fit(rough, fitter.white_kernel, problem.white_mean)
-    a, b = np.minimum(np.expm1(logs.clip(-3.0, 5.0)), HIGHEST)
-    return float(a), float(b)
+    shape = ShapeFitter(problem).fit(problem.white_mean, prior_width=PRIOR_WIDTH)
+    return min(shape.a, HIGHEST[0]), min(shape.b, HIGHEST[1])
 
 
 def shape_quadrature(count: int, a: float, b: float, power: int = 1) -> tuple[Array, Array]:

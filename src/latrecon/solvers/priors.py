@@ -17,6 +17,9 @@ class PositivePrior:
 
     model: Array
     barrier: Array
+    # The barrier is this many times stronger than it will be in the end, by steps of `notch`.
+    excess = 1.0
+    notch = 4.0
 
     def first_guess(self, system: LeastSquares) -> Array:
         # A start that overshoots a datum by many decades takes a step for each of them.
@@ -49,12 +52,23 @@ class PositivePrior:
     def size(self, u: Array) -> Array:
         return u
 
+    def soften(self, u: Array, z: Array, alpha: float) -> Array:
+        factor = max(self.notch, 16.0)
+        self.excess, self.barrier = self.excess * factor, self.barrier * factor
+        return np.maximum(z, alpha * self.barrier / u)
+
     def harden(self) -> bool:
-        return False
+        if self.excess < 1.5:
+            return False
+        self.excess, self.barrier = self.excess / self.notch, self.barrier / self.notch
+        return True
 
 
 class SignedPrior:
     """-S = sum weight phi((u - model)/unit), with phi(v) = v^2/2 near zero."""
+
+    # Unit and weight grow together by this factor, which rounds phi and keeps its wings.
+    excess = 1.0
 
     def __init__(self, system: LeastSquares, model: Array, unit: Array) -> None:
         self.model, self.unit = model * system.scale, unit * system.scale
@@ -80,5 +94,12 @@ class SignedPrior:
     def size(self, u: Array) -> Array:
         return self.unit + np.abs(u - self.model)
 
+    def soften(self, u: Array, z: Array, alpha: float) -> Array:
+        self.excess, self.unit, self.weight = self.excess * 16, self.unit * 16, self.weight * 16
+        return z / 2
+
     def harden(self) -> bool:
-        return False
+        if self.excess < 1.5:
+            return False
+        self.excess, self.unit, self.weight = self.excess / 4, self.unit / 4, self.weight / 4
+        return True
