@@ -47,6 +47,7 @@ def _dataset(data: Data, problem: Problem, method: Method, estimate: Estimate) -
         "upper": (("level", "x"), estimate.upper),
         "stat": (("x",), estimate.stat),
         "syst": (("x",), estimate.syst),
+        "sensitivity": (("x",), np.linalg.norm(problem.white_matrix, axis=0)),
         "draws": (("draw", "x"), estimate.draws),
         "variants": (("variant", "x"), estimate.variants),
         "predicted": (("point",), estimate.predicted[problem.row_of_point]),
