@@ -16,8 +16,12 @@ from latrecon.study.triggers import stamp
 sys.path.append(os.getcwd())
 
 try:
-    SETTINGS = load_config(workflow.overwrite_configfiles, workflow.config_settings.config)
-    PLAN = Plan(SETTINGS)
+    if workflow.is_main_process:
+        PLAN = Plan(load_config(workflow.overwrite_configfiles, workflow.config_settings.config))
+    else:
+        # On a cluster every job reads this file again, and must find the plan that started it.
+        PLAN = Plan.published()
+    SETTINGS = PLAN.config
     EXTRA_RULES = rule_files(SETTINGS)
 except LatreconError as error:
     sys.exit(f"error: {error}")
@@ -42,22 +46,18 @@ onstart:
         triggers.lock_folder()
     except LatreconError as error:
         sys.exit(f"error: {error}")
-    PLAN.write_tasks()
+    PLAN.publish()
 
 
 def if_outdated(name, fingerprint):
     """Call this outside input functions, which run after Snakemake has listed the folders."""
-    # On a cluster every job reads this file again, but only the main process decides what runs.
     return triggers.if_outdated(name, fingerprint) if workflow.is_main_process else []
 
 
 def planned(pattern, wildcards):
     path = pattern.format(**wildcards)
     if path not in PLAN.jobs:
-        raise WorkflowError(
-            f"the config does not call for {path}. If it, the code or a library has changed "
-            "since the run began, start the run again"
-        )
+        raise WorkflowError(f"the config does not call for {path}")
     return PLAN.jobs[path]
 
 

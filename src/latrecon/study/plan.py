@@ -1,6 +1,7 @@
 """The plan: every job that a config calls for, under the path of its output."""
 
 import json
+import pickle
 import re
 import shutil
 import sys
@@ -21,6 +22,7 @@ from latrecon.study.pdf_tables import PdfTables
 from latrecon.study.task import TASKS, Task, task_path
 from latrecon.version import __version__
 
+PUBLISHED = TASKS / "plan.pickle"
 MAX_JOBS = 100_000
 # The size of a grid that is taken for memory estimates, where the study does not set one.
 USUAL_GRID = 2_000
@@ -29,8 +31,6 @@ USUAL_GRID = 2_000
 class Job(NamedTuple):
     inputs: list[str]
     needs: packing.Needs
-    # Built only when jobs are about to run, which keeps dry runs quick.
-    task: Callable[[], Task]
 
 
 class Plan:
@@ -38,6 +38,8 @@ class Plan:
         self.config = config
         self.tables = PdfTables()
         self.jobs: dict[str, Job] = {}
+        # Tasks are built only when jobs are about to run, which keeps dry runs quick.
+        self._tasks: dict[str, Callable[[], Task]] = {}
         # The fingerprint of each study's summary.nc and curves.nc.
         self.studies: dict[str, str] = {}
         for name in config.studies:
@@ -46,19 +48,28 @@ class Plan:
             except LatreconError as error:
                 raise LatreconError(f"study {name}: {error}") from error
 
-    def add(self, path: str, job: Job) -> str:
-        self.jobs[path] = job
+    def add(
+        self, path: str, inputs: list[str], needs: packing.Needs, task: Callable[[], Task]
+    ) -> str:
+        self.jobs[path], self._tasks[path] = Job(inputs, needs), task
         if len(self.jobs) > MAX_JOBS:
             raise LatreconError(
                 f"the config needs over {MAX_JOBS:,} jobs, the limit; run fewer cells at a time"
             )
         return path
 
-    def write_tasks(self) -> None:
+    def publish(self) -> None:
+        """Write each job's task, and the plan itself for the Snakemakes that a cluster starts."""
         shutil.rmtree(TASKS, ignore_errors=True)
         TASKS.mkdir(parents=True, exist_ok=True)
-        for path, job in self.jobs.items():
-            task_path(path).write_text(json.dumps(job.task(), default=str))
+        while self._tasks:
+            path, task = self._tasks.popitem()
+            task_path(path).write_text(json.dumps(task(), default=str))
+        PUBLISHED.write_bytes(pickle.dumps(self))
+
+    @staticmethod
+    def published() -> "Plan":
+        return pickle.loads(PUBLISHED.read_bytes())
 
 
 class _StudyPlanner:
@@ -111,25 +122,21 @@ class _StudyPlanner:
         name = _described([case[:3] for case in settings.values()])
         exact = self.plan.add(
             f"{WORK}/exact/{self._folder(cases)}/{name}-{digest(list(settings))}.npz",
-            Job(
-                self._inputs(cases),
-                packing.needs(len(settings), 200 * len(settings) * n_points),
-                partial(self._task, "mock_data", list(settings.values())),
-            ),
+            self._inputs(cases),
+            packing.needs(len(settings), 200 * len(settings) * n_points),
+            partial(self._task, "mock_data", list(settings.values())),
         )
         noisy = self.plan.add(
             f"{WORK}/noisy/{self._file(cases, draws)}",
-            Job(
-                [exact],
-                packing.needs(10, (len(draws) + n_points) * 4 * len(cases) * n_points),
-                partial(
-                    self._task,
-                    "inject_noise",
-                    cases,
-                    draws=(draws.start, draws.stop),
-                    exact=exact,
-                    noise_model=self.study.noise_model,
-                ),
+            [exact],
+            packing.needs(10, (len(draws) + n_points) * 4 * len(cases) * n_points),
+            partial(
+                self._task,
+                "inject_noise",
+                cases,
+                draws=(draws.start, draws.stop),
+                exact=exact,
+                noise_model=self.study.noise_model,
             ),
         )
         self.data.append((noisy, cases, draws))
@@ -165,7 +172,7 @@ class _StudyPlanner:
                 )
                 needs = packing.needs(seconds * len(group) * len(part), floats)
                 path = f"{folder}/{self._file(group, part, kept)}"
-                self.plan.add(path, Job([noisy, *self._inputs(group)], needs, task))
+                self.plan.add(path, [noisy, *self._inputs(group)], needs, task)
                 self.solves.append((path, group, part, place))
 
     def _task(self, stage: str, cases: list[Case], sources: tuple = (), **settings: Any) -> Task:
@@ -197,7 +204,7 @@ class _StudyPlanner:
         slab = 12 * cells // len(design.scenarios)
         needs = packing.needs(60 + cells / 500, slab + 2 * packing.MAX_FLOATS_PER_JOB)
         inputs = list(dict.fromkeys(inputs))
-        self.plan.add(summary_path(design.name), Job(inputs, needs, self._summary_task))
+        self.plan.add(summary_path(design.name), inputs, needs, self._summary_task)
         methods = [method.key for method in design.methods]
         return digest(self.code["aggregate"].digest, inputs, methods, self._attrs(), __version__)
 
