@@ -20,7 +20,9 @@ NAMES = (
     "htl_loop",
     "pdf_a",
     "pdf_b",
+    "pdf_population",
     "peaks",
+    "spectrum_population",
     "table",
     "three_deltas",
 )
