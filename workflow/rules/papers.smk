@@ -7,6 +7,7 @@ try:
 except LatreconError as error:
     sys.exit(f"error: {error}")
 
+OUTDATED_RUNS = {run: if_outdated(f"_papers.{run}", key) for run, key in MEAN_RUNS.items()}
 PAPERS_FINGERPRINT = digest(command_digest("papers"), MEAN_RUNS)
 TARGETS += [f"{CLAIMS}.csv", f"{CLAIMS}.md", PAPER_FIGURES]
 
@@ -14,7 +15,7 @@ TARGETS += [f"{CLAIMS}.csv", f"{CLAIMS}.md", PAPER_FIGURES]
 rule papers_mean_run:
     input:
         planned_input(MEAN_RUN),
-        lambda wildcards: if_outdated(f"_papers.{wildcards.run}", MEAN_RUNS[wildcards.run]),
+        lambda wildcards: OUTDATED_RUNS[wildcards.run],
     output:
         run=MEAN_RUN,
         stamp=stamp("_papers.{run}"),
@@ -36,7 +37,7 @@ rule papers_mean_run:
 rule papers:
     input:
         expand([SUMMARY, CURVES], study=PAPER_STUDIES),
-        lambda wildcards: if_outdated("_papers", PAPERS_FINGERPRINT),
+        if_outdated("_papers", PAPERS_FINGERPRINT),
         runs=expand(MEAN_RUN, run=MEAN_RUNS),
     output:
         f"{CLAIMS}.md",

@@ -9,7 +9,7 @@ from latrecon.study import packing
 from latrecon.study.choices import plain, watched
 from latrecon.study.design import Design
 from latrecon.study.fingerprint import digest, source_of
-from latrecon.study.plan import Job, Plan
+from latrecon.study.plan import Plan
 
 # Too long to repeat for every noise draw. A method's own options come first.
 PAPER_CHAINS = {"chains": 20, "warmup": 500, "draws": 1000}
@@ -39,8 +39,8 @@ def plan_mean_runs(plan: Plan) -> dict[str, str]:
         watch = watched([code, *scenario.sources, *method.sources])
         needs = packing.needs(300, 60_000_000) if samples else packing.needs(20, 10_000_000)
         name = run_name(scenario.label, method.label)
-        job = Job(list(scenario.inputs), needs, partial(dict, task, watch=watch))
-        plan.add(MEAN_RUN.format(run=name), job)
+        path = MEAN_RUN.format(run=name)
+        plan.add(path, list(scenario.inputs), needs, partial(dict, task, watch=watch))
         fingerprints[name] = digest(code.digest, scenario.key, method.key, task)
     return fingerprints
 

@@ -1,0 +1,175 @@
+"""Counterparts to the second paper's figures 4 to 20, from the runs on the replicas' mean."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from latrecon.figures.export import Exhibit
+from latrecon.figures.style import colour
+from latrecon.papers.direct_figures import PAPER
+from latrecon.papers.panels import TRUTH, Counterpart, Panel, status_remark
+from latrecon.papers.pdf_claims import (
+    BG_20,
+    BG_100,
+    BR_20,
+    GEOMETRIES,
+    MEM_20,
+    SAMPLING_100,
+    Cell,
+    cell,
+)
+from latrecon.papers.provenance import pdf_input
+from latrecon.papers.runs import Mean, Runs
+from latrecon.scenarios.pdf_sets import read_table
+from latrecon.wording import NU
+
+SCENARIOS = ("A", "B")
+ESTIMATE, SYSTEMATIC = colour(1), colour(0)
+Painter = Callable[[Panel, Runs], None]
+# A row of panels: what to draw, from which cell.
+Row = tuple[Painter, Cell]
+
+
+def _truth(panel: Panel, runs: Runs) -> None:
+    panel.line("truth", runs.x, runs.truth, **TRUTH)
+    top = 1.35 * runs.truth[runs.x > 0.02].max()
+    panel.axes.set(xlim=(0, 1), ylim=(-0.12 * top, top))
+
+
+def _value(panel: Panel, runs: Runs) -> None:
+    panel.line("estimate", runs.x, runs.value[0], color=ESTIMATE)
+    _truth(panel, runs)
+
+
+def _bands(panel: Panel, runs: Runs) -> None:
+    stat, syst = runs.more["stat"][0], runs.more["syst"][0]
+    if syst.any():
+        panel.band("systematic", runs.x, runs.value[0], syst, SYSTEMATIC)
+    panel.band("statistical", runs.x, runs.value[0], stat, ESTIMATE)
+    _value(panel, runs)
+
+
+def _total(panel: Panel, runs: Runs) -> None:
+    half = np.hypot(runs.more["stat"][0], runs.more["syst"][0])
+    panel.band("total error", runs.x, runs.value[0], half, ESTIMATE)
+    _value(panel, runs)
+
+
+def _networks(panel: Panel, runs: Runs) -> None:
+    for number, curve in enumerate(runs.more["variants"][0]):
+        name = f"_network {number + 1}" if number else "networks"
+        panel.line(name, runs.x[::4], curve[::4], color=ESTIMATE, linewidth=0.4)
+    _truth(panel, runs)
+
+
+def _chains(panel: Panel, runs: Runs) -> None:
+    value = runs.value[0]
+    panel.band("posterior spread", runs.x, value, runs.more["stat"][0], SYSTEMATIC)
+    panel.band("spread of the chains", runs.x, value, runs.more["chain_spread"][0], ESTIMATE)
+    _value(panel, runs)
+
+
+def _data(panel: Panel, runs: Runs) -> None:
+    panel.data("data", runs.points, runs.mean[0], runs.error[0])
+    panel.line("from the estimate", runs.points, runs.predicted[0], color=ESTIMATE)
+
+
+def _title(scenario: str, which: Cell) -> str:
+    method, nu_max, count = (which, 10, 12) if isinstance(which, str) else which
+    return f"{scenario}: {method}, {NU}ₘₐₓ = {nu_max:g}, N = {count}"
+
+
+def _figure(mean: Mean, number: int, title: str, rows: Sequence[Row], caption: str) -> Exhibit:
+    figure = Counterpart(f"{title} ({PAPER}, fig. {number})", pdf_input(mean))
+    for place, (paint, which) in enumerate(rows):
+        axes = (NU, f"Q({NU})") if paint is _data else ("x", "q(x)")
+        titles = [_title(name, which) + ", data" * (paint is _data) for name in SCENARIOS]
+        panels = figure.row(titles, *axes, height=1.75 if len(rows) < 3 else 1.4)
+        for panel, scenario in zip(panels, SCENARIOS, strict=True):
+            runs = cell(mean, scenario, which)
+            paint(panel, runs)
+            panel.remark(status_remark(runs.more, runs.value))
+        if not place or paint is not rows[place - 1][0]:
+            panels[0].legend()
+    return figure.exhibit(caption)
+
+
+def _inputs(mean: Mean) -> Exhibit:
+    figure = Counterpart(f"The two mock PDFs ({PAPER}, fig. 4)", pdf_input(mean))
+    table = read_table(mean.spec("A")["table"])
+    x, xq = table["x"], table["xq"][table["members"] > 0]
+    replicas = {"A": xq / x, "B": xq / np.trapezoid(xq, x)[:, None]}
+    above = figure.row(SCENARIOS, "x", "q(x)")
+    below = figure.row([f"{name}, data" for name in SCENARIOS], NU, f"Q({NU})")
+    for curve, data, name in zip(above, below, SCENARIOS, strict=True):
+        runs = cell(mean, name, BG_20)
+        spread = np.interp(runs.x, x, replicas[name].std(axis=0, ddof=1))
+        curve.band("spread of the replicas", runs.x, runs.truth, spread, SYSTEMATIC)
+        _truth(curve, runs)
+        data.data("data", runs.points, runs.mean[0], runs.error[0])
+    above[0].legend()
+    return figure.exhibit(
+        "A is the isovector valence PDF, and B is x times it with unit area. Below are their "
+        "Ioffe-time distributions. Errors are the standard deviation over the replicas."
+    )
+
+
+def pdf_figures(mean: Mean) -> Iterator[tuple[int, Exhibit]]:
+    yield 4, _inputs(mean)
+    draw = partial(_figure, mean)
+    for number, (title, rows, caption) in FIGURES.items():
+        yield number, draw(number, title, rows, caption)
+
+
+def _with_data(paint: Painter, which: Cell) -> list[Row]:
+    return [(paint, which), (_data, which)]
+
+
+_PRECONDITIONER = "The systematic band is the largest shift at the corners of the paper's ranges."
+_DEFAULT_MODEL = (
+    "The default model is the fitted ansatz. The systematic band is the largest shift when its "
+    "exponents are doubled or halved, or it is made flat."
+)
+_CHAINS = (
+    "The posterior mean under a flat prior on 1000 positive values. The paper's band is the "
+    "spread of the chains' means. The posterior spread is that of averages over 0.05 in x."
+)
+FIGURES: dict[int, tuple[str, list[Row], str]] = {
+    5: (
+        "Backus-Gilbert without preconditioning",
+        _with_data(_bands, "BG plain"),
+        "Eigenvalues of M below 1e-8 are dropped.",
+    ),
+    6: ("Backus-Gilbert with preconditioning", _with_data(_bands, "BG"), _PRECONDITIONER),
+    7: ("Backus-Gilbert on longer ranges", [(_bands, BG_20), (_bands, BG_100)], _PRECONDITIONER),
+    8: (
+        "The surviving networks",
+        [(_networks, name) for name in GEOMETRIES],
+        "The last generation of each geometry, trained on the replicas' mean.",
+    ),
+    9: (
+        "Networks without preconditioning",
+        [(_total, name) for name in GEOMETRIES],
+        "The band combines the spread over networks with that over replicas.",
+    ),
+    10: (
+        "The data that the networks imply",
+        [(_data, name) for name in GEOMETRIES],
+        "The paper's text does not describe its figure 10, so this content is a guess.",
+    ),
+    11: (
+        "Networks with preconditioning",
+        _with_data(_total, "1-3-1 preconditioned"),
+        "The exponents are (-0.25, 2) for A and (0.3, 2) for B.",
+    ),
+    12: ("The ansatz and the data", [(_data, "ansatz")], "A fit with the full covariance."),
+    13: ("The ansatz and the PDF", [(_value, "ansatz")], "This is the Bayesian default model."),
+    14: ("Maximum entropy", _with_data(_bands, "MEM"), _DEFAULT_MODEL),
+    15: ("BR", _with_data(_bands, "BR"), _DEFAULT_MODEL),
+    16: ("MEM and BR on a longer range", [(_bands, MEM_20), (_bands, BR_20)], _DEFAULT_MODEL),
+    17: ("The quadratic prior", _with_data(_bands, "quadratic"), _DEFAULT_MODEL),
+    18: ("Generalized BR with h = m", _with_data(_bands, "generalized BR"), _DEFAULT_MODEL),
+    19: ("Positivity alone", _with_data(_chains, "sampling"), _CHAINS),
+    20: ("Positivity alone on ideal data", _with_data(_chains, SAMPLING_100), _CHAINS),
+}
