@@ -12,7 +12,7 @@ from latrecon.papers.runs import Draws
 from latrecon.wording import NU, power
 
 PAPER = "Karpie et al."
-SHOWN_NOISES = {FULL_ZONE: (1e-2,), 100: (1e-4, 1e-5), 20: (1e-5, 1e-6)}
+SHOWN_NOISES = {FULL_ZONE: (1e-2,), 100: (1e-2, 1e-5), 20: (1e-3, 1e-6)}
 
 
 def eigenvalues() -> Exhibit:
@@ -40,7 +40,12 @@ def inversion(study: Draws) -> Exhibit:
         for place, noise in enumerate((*noises, 0.0)):
             runs = inverted(study, nu_max, noise)
             name = f"dD/D = {power(noise)}" if noise else "ideal data"
-            panel.line(name, runs.x, runs.value[0], color=colour(len(noises) - place))
+            # Precise data give the ideal curve, which must not hide them.
+            look = {
+                "color": colour(len(noises) - place),
+                "linewidth": 2.0 if place == len(noises) - 1 else 0.7,
+            }
+            panel.line(name, runs.x, runs.value[0], **look)
         panel.line("truth", runs.x, runs.truth, **TRUTH)
         panel.axes.set(xlim=(0, 1), ylim=(-2, 8))
         panel.legend()

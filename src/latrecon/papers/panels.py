@@ -37,7 +37,8 @@ class Panel:
         self._note(name, x, y=y, lower=y - error, upper=y + error)
 
     def remark(self, text: str) -> None:
-        self.axes.text(0.97, 0.1, text, transform=self.axes.transAxes, ha="right", **style.SMALL)
+        if text:
+            style.label(self.axes, title=f"{self.title} ({text})")
 
     def log_y(self, low: float, high: float) -> None:
         style.log_axis(self.axes, "y", low, high)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from latrecon.figures.export import Exhibit
-from latrecon.figures.style import GREY, colour
+from latrecon.figures.style import GREY, colour, linear_y
 from latrecon.papers.panels import TRUTH, Counterpart, Panel, status_remark
 from latrecon.papers.runs import Draws
 from latrecon.papers.spectral_claims import (
@@ -40,7 +40,8 @@ def three_deltas(study: Draws) -> Exhibit:
     return figure.exhibit(
         "The first noise draw of 32 points at each dD/D, on 1200 frequencies with a flat default "
         "model. Dotted lines mark the poles. On the right, MEM is confined to the kernel's "
-        "leading singular vectors."
+        "leading singular vectors. MEM's wings, ten decades and more below its peaks, are what "
+        "remains of the solver's barrier."
     )
 
 
@@ -65,7 +66,8 @@ def _rows(
         for panel in (wide[place], close[place]):
             _spectra(study, panel, scenario, setting, first=not place)
         wide[place].log_y(1e-9 * runs.truth.max(), 20 * runs.truth.max())
-        close[place].axes.set(xlim=(centre - reach, centre + reach), ylim=(0, 2 * near))
+        close[place].axes.set_xlim(centre - reach, centre + reach)
+        linear_y(close[place].axes, 0, 2 * near)
     close[0].legend(handlelength=1.5)
 
 
