@@ -85,7 +85,7 @@ def test_other_spellings_give_the_same_jobs(plan, text, encoding):
         ("  s:", "  $(x):", "becomes a folder"),
         ("[12]", "[1e9]", "20000"),
         ("[12]", "[8, 9, 10]\n    realisations: 1000000", "limit of 5,000,000"),
-        ("[pdf_a]", "[{name: beta, sweep: {b: {to: 1000000000}}}]", "limit of 5,000 scenarios"),
+        ("[pdf_a]", "[{name: beta, sweep: {b: {to: 1000000000}}}]", "limit of 2,000 scenarios"),
         ("[br]", "[br]\n    realisations: 900000\n    seconds_per_cell: 99", "100,000 jobs"),
         ("seed: 3", "seed: &a [*a]", "nests too deeply"),
     ],

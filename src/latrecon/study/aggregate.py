@@ -30,11 +30,14 @@ def main(task: Task, output: Path) -> None:
         Dataset(curves_path, "w") as curves_file,
     ):
         start_summary(summary_file, task)
+        # Every group is defined before any is written.
+        groups = []
         for number, scenario in enumerate(task["scenarios"]):
             truth, grid = staged(scenario["spec"], task)
             pdf_sets.append(str(truth.attrs.get("pdf_set", "")))
-            summary = ScenarioSummary(task, number, truth)
-            curves = ScenarioCurves(curves_file, task, number, truth, grid)
+            groups.append((ScenarioCurves(curves_file, task, number, truth, grid), truth.window))
+        for number, (curves, window) in enumerate(groups):
+            summary = ScenarioSummary(task, number, window)
             for part, case, place in data[number]:
                 if part["draws"][0] < max(1, task["keep_curves"]):
                     curves.add_data(place, open_data(part["path"])[case["key"]])

@@ -13,7 +13,7 @@ from latrecon.grids import MAX_GRID
 from latrecon.options import BaseOptions, validated
 
 MAX_REALISATIONS = 1_000_000
-MAX_AXIS = 5_000
+MAX_AXIS = 2_000
 STUDY_NAME = r"[^\W_][\w.+-]{0,79}"
 
 

@@ -7,7 +7,7 @@ from latrecon.estimate import LEVELS
 from latrecon.grids import Grid
 from latrecon.scenarios.base import Truth
 from latrecon.study.store import Arrays, Cell
-from latrecon.study.summary_file import SETTINGS, Place, add_axis, add_variable
+from latrecon.study.summary_file import SETTINGS, Definitions, Place
 from latrecon.study.task import Task
 
 CELL = (*SETTINGS, "method", "realisation")
@@ -28,18 +28,19 @@ STREAMED = {
 class ScenarioCurves:
     def __init__(self, file: Dataset, task: Task, number: int, truth: Truth, grid: Grid) -> None:
         self.group = group = file.createGroup(f"scenario_{number}")
+        self.defined = defined = Definitions(group)
         self.kept, self.size = task["keep_curves"], truth.grid.size
         group.setncatts({**truth.attrs, "scenario": task["axes"]["scenario"][number]})
         units = {key: {"units": str(value)} for key, value in truth.attrs.items()}
         for name in (*SETTINGS, "method"):
-            add_axis(group, name, task["axes"][name])
-        add_axis(group, "realisation", np.arange(self.kept))
-        add_axis(group, "level", LEVELS)
-        add_axis(group, "x", truth.grid, **units.get("x_units", {}))
+            defined.axis(name, task["axes"][name])
+        defined.axis("realisation", np.arange(self.kept))
+        defined.axis("level", LEVELS)
+        defined.axis("x", truth.grid, **units.get("x_units", {}))
         group.createDimension("point", max(task["axes"]["n_points"]))
-        density = truth.density(grid)[grid.shown]
-        add_variable(group, "weight", ("x",), grid.weight[grid.shown], **units.get("x_units", {}))
-        add_variable(group, "truth", ("x",), density, **units.get("f_units", {}))
+        self.density = density = truth.density(grid)[grid.shown]
+        defined.variable("weight", ("x",), grid.weight[grid.shown], **units.get("x_units", {}))
+        defined.variable("truth", ("x",), density, **units.get("f_units", {}))
         for name, (dims, unit) in STREAMED.items():
             # A chunk for each case and method, so that those never written take no space.
             chunks = [1 if dim in CELL[:-1] else max(1, len(group.dimensions[dim])) for dim in dims]
@@ -49,8 +50,7 @@ class ScenarioCurves:
                 name, float, dims, fill_value=np.nan, chunksizes=chunks, chunk_cache=1
             )
             variable.setncatts(units.get(unit, {}))
-        self.reference = np.tile(density, (len(task["methods"]), 1))
-        self.referenced: set[int] = set()
+        self.references: dict[int, np.ndarray] = {}
 
     def add_data(self, place: Place, noisy: Arrays) -> None:
         points, first = slice(noisy["points"].size), int(noisy["first"])
@@ -78,12 +78,13 @@ class ScenarioCurves:
         if not np.isnan(lower).all():
             self._put("lower", where, lower)
             self._put("upper", where, upper)
-        if method not in self.referenced:
-            self.referenced.add(method)
-            self.reference[method] = reference[np.isfinite(value[:, 0, 0]).argmax(), 0]
+        if method not in self.references:
+            self.references[method] = reference[np.isfinite(value[:, 0, 0]).argmax(), 0].copy()
 
     def finish(self) -> None:
-        self.group["reference"][:] = self.reference
+        self.defined.write()
+        variable = self.group["reference"]
+        variable[:] = [self.references.pop(method, self.density) for method in range(len(variable))]
 
     def _put(self, name: str, where: tuple, values: np.ndarray) -> None:
         variable = self.group[name]

@@ -202,7 +202,9 @@ class _StudyPlanner:
         inputs += self._inputs(design.wanted)
         cells = sum(len(cases) * len(draws) for _, cases, draws, _ in self.solves)
         slab = 12 * cells // len(design.scenarios)
-        needs = packing.needs(60 + cells / 500, slab + 2 * packing.MAX_FLOATS_PER_JOB)
+        # An open group of curves.nc costs about a megabyte.
+        groups = 40_000 * len(design.scenarios)
+        needs = packing.needs(60 + cells / 500, slab + groups + 2 * packing.MAX_FLOATS_PER_JOB)
         inputs = list(dict.fromkeys(inputs))
         self.plan.add(summary_path(design.name), inputs, needs, self._summary_task)
         methods = [method.key for method in design.methods]

@@ -4,9 +4,8 @@ import json
 from typing import Any
 
 import numpy as np
-from netCDF4 import Dataset
+from netCDF4 import Dataset, Variable
 
-from latrecon.scenarios.base import Truth
 from latrecon.scores import SCORES
 from latrecon.study.store import Cell
 from latrecon.study.task import Task
@@ -23,29 +22,42 @@ AXIS_ATTRS = {
 Place = tuple[int | slice, int, int]
 
 
-def add_variable(
-    file: Dataset, name: str, dims: tuple[str, ...], values: Any, **attrs: Any
-) -> None:
-    values = np.asarray(values)
-    text = values.dtype.kind == "U"
-    variable = file.createVariable(name, str if text else values.dtype, dims)
-    variable.setncatts(attrs)
-    variable[:] = values.astype(object) if text else values
+class Definitions:
+    """Variables whose values wait for `write`.
 
+    The first write after a definition visits every group, so alternating them is quadratic.
+    """
 
-def add_axis(file: Dataset, name: str, values: Any, **attrs: Any) -> None:
-    file.createDimension(name, len(values))
-    add_variable(file, name, (name,), values, **AXIS_ATTRS.get(name, {}), **attrs)
+    def __init__(self, file: Dataset) -> None:
+        self.file = file
+        self.waiting: list[tuple[Variable, np.ndarray]] = []
+
+    def variable(self, name: str, dims: tuple[str, ...], values: Any, **attrs: Any) -> None:
+        values = np.asarray(values)
+        text = values.dtype.kind == "U"
+        variable = self.file.createVariable(name, str if text else values.dtype, dims)
+        variable.setncatts(attrs)
+        self.waiting.append((variable, values.astype(object) if text else values))
+
+    def axis(self, name: str, values: Any, **attrs: Any) -> None:
+        self.file.createDimension(name, len(values))
+        self.variable(name, (name,), values, **AXIS_ATTRS.get(name, {}), **attrs)
+
+    def write(self) -> None:
+        while self.waiting:
+            variable, values = self.waiting.pop()
+            variable[:] = values
 
 
 def start_summary(file: Dataset, task: Task) -> None:
+    defined = Definitions(file)
     for name, values in {**task["axes"], "realisation": np.arange(task["realisations"])}.items():
-        add_axis(file, name, values)
+        defined.axis(name, values)
     for kind in ("scenario", "method"):
         chosen = task[f"{kind}s"]
-        add_variable(file, f"{kind}_name", (kind,), [one["name"] for one in chosen])
-        add_variable(file, f"{kind}_spec", (kind,), [json.dumps(one["spec"]) for one in chosen])
-    add_variable(file, "family", ("scenario",), [one["family"] for one in task["scenarios"]])
+        defined.variable(f"{kind}_name", (kind,), [one["name"] for one in chosen])
+        defined.variable(f"{kind}_spec", (kind,), [json.dumps(one["spec"]) for one in chosen])
+    defined.variable("family", ("scenario",), [one["family"] for one in task["scenarios"]])
     for name in ("window_low", "window_high"):
         file.createVariable(name, float, ("scenario",))
     described = {**SCORES, "seconds": ("CPU time of the reconstruction", "s")}
@@ -54,13 +66,14 @@ def start_summary(file: Dataset, task: Task) -> None:
         variable.setncatts({"long_name": long_name, "units": units})
     file.createVariable("status", str, DIMS).long_name = "how the reconstruction ended"
     file.createVariable("reason", str, DIMS).long_name = "why the status is not ok"
+    defined.write()
 
 
 class ScenarioSummary:
     """One scenario's slab of the file."""
 
-    def __init__(self, task: Task, number: int, truth: Truth) -> None:
-        self.number, self.window = number, truth.window
+    def __init__(self, task: Task, number: int, window: tuple[float, float]) -> None:
+        self.number, self.window = number, window
         shape = (*(len(task["axes"][name]) for name in DIMS[1:-1]), task["realisations"])
         self.numbers = np.full((*shape, len(SCORES) + 1), np.nan)
         self.status = np.full(shape, "not_run", dtype=object)
