@@ -71,10 +71,13 @@ def read_yaml(path: Path) -> dict[str, Any]:
             f"{path} is not UTF-8 text at byte {error.position}; save it as UTF-8"
         ) from error
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else "?"
+        mark = error.problem_mark
+        assert mark is not None
+        # Escaped, so that a tab or a no-break space shows.
+        text = (mark.get_snippet(0, 120) or "\n").splitlines()[0]
         raise LatreconError(
-            f"{path}, line {line}: {error.problem}. Indent with spaces, close every bracket, "
-            "and write each key once, as 'key: value'"
+            f"{path}, line {mark.line + 1}, {text!a}: {error.problem}. Use plain spaces, close "
+            "every bracket, and write each key once, as 'key: value'"
         ) from error
     if not isinstance(values, dict):
         raise LatreconError(f"{path} must hold lines of 'key: value', such as 'studies:'")

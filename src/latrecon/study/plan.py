@@ -16,7 +16,7 @@ from latrecon.study import packing
 from latrecon.study.choices import plain, watched
 from latrecon.study.config import Config
 from latrecon.study.design import Case, Design
-from latrecon.study.fingerprint import digest, source_of
+from latrecon.study.fingerprint import digest, file_digest, files_named, source_of
 from latrecon.study.layout import WORK, summary_path
 from latrecon.study.pdf_tables import PdfTables
 from latrecon.study.task import TASKS, Task, task_path
@@ -82,9 +82,9 @@ class _StudyPlanner:
             for stage in ("mock_data", "inject_noise", "solve", "aggregate")
         }
         self.setup = {"grid": plain(self.study.grid), "window": self.study.window}
-        self.noise_key = digest(
-            self.code["inject_noise"].digest, design.noise_name, plain(design.noise_model)
-        )
+        model = plain(design.noise_model)
+        files = [file_digest(path) for path in files_named(model)]
+        self.noise_key = digest(self.code["inject_noise"].digest, design.noise_name, model, files)
         solve = self.code["solve"].digest, self.setup, self.study.errors, sys.version_info[:2]
         self.method_keys = [digest(method.key, solve) for method in design.methods]
         self.exact_key, self.case_key = cache(self._exact_key), cache(self._case_key)
