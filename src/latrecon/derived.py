@@ -4,6 +4,7 @@ Each quantity is recomputed on the result's `draws` (statistical error) and `var
 (systematic error). Integrals run over the result's grid.
 """
 
+import itertools
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -63,11 +64,11 @@ def peaks(result: xr.Dataset) -> xr.Dataset:
     x, weight, value = (result[name].values for name in ("x", "weight", "value"))
     found = find_peaks(x, weight, value, result["sensitivity"].values[None, :])
     tops = np.searchsorted(x, [peak.position for peak in found]).clip(max=x.size - 1)
-    valleys = [a + int(np.argmin(value[a : b + 1])) for a, b in zip(tops, tops[1:], strict=False)]
+    valleys = [a + int(np.argmin(value[a : b + 1])) for a, b in itertools.pairwise(tops)]
     cuts = [0, *valleys, x.size - 1]
 
     def measure(curve: Array) -> Array:
-        spans = (slice(a, b + 1) for a, b in zip(cuts, cuts[1:], strict=False))
+        spans = (slice(a, b + 1) for a, b in itertools.pairwise(cuts))
         rows = [
             _counterpart(peak, find_peaks(x[span], weight[span], curve[span]))
             for peak, span in zip(found, spans, strict=False)

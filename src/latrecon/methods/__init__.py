@@ -20,10 +20,12 @@ from latrecon.problem import Problem
 NAMES = (
     "ansatz",
     "backus_gilbert",
+    "bounds",
     "br",
     "derivative",
     "direct",
     "generalized_br",
+    "hlt",
     "mem",
     "neural_network",
     "positive_sampling",

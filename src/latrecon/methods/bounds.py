@@ -1,0 +1,145 @@
+"""The least and greatest value of a smeared f, or a moment, over all positive f that fit."""
+
+from math import log, sqrt
+
+import numpy as np
+from pydantic import Field, NonNegativeInt
+from scipy.interpolate import CubicSpline
+
+from latrecon.arrays import Array
+from latrecon.estimate import LEVELS, SIGMAS, Estimate
+from latrecon.fit_quality import chi2_quantile
+from latrecon.problem import Problem
+from latrecon.solvers.least_squares import Floor, LeastSquares
+from latrecon.solvers.newton import Newton, with_enough_precision
+from latrecon.solvers.priors import PositivePrior
+from latrecon.solvers.support import SmearingOptions, Support
+
+# The barrier is weakened until it holds this share of chi^2, or shifts the quantity by this share.
+BARRIER_SHARE, NEGLIGIBLE = 0.05, 1e-4
+# On a finer grid, bounds are solved for this many times in a width, and interpolated.
+CENTRES_PER_WIDTH = 3
+
+
+class Options(SmearingOptions):
+    moments: tuple[NonNegativeInt, ...] = Field((), max_length=100)
+    """Orders n for which int x^n f dx is bounded too, as `moment_lower` and `moment_upper`."""
+
+
+class LinearCost(PositivePrior):
+    """-S = cost . u, with a barrier that is taken away. Without a cost, the centre of the fits."""
+
+    notch = 8.0
+
+    def __init__(self, system: LeastSquares) -> None:
+        self.model = np.full(system.scale.size, 1e100)
+        self.barrier = np.full(self.model.size, 1 / self.model.size)
+        self.cost = np.zeros(self.model.size)
+
+    def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
+        return alpha * (self.cost - self.barrier / u), u / z
+
+
+def _aim(solver: Newton, floor: Floor, chi2: float, exact: bool = True) -> None:
+    excess = chi2 - floor.chi2
+    solver.search(
+        lambda _u, now, _a: log(max((now - floor.chi2) / excess, 1e-3)),
+        0.02 if exact else 0.15,
+        exact,
+    )
+
+
+def _least(centre: Newton, floor: Floor, cost: Array, size: float, limits: Array) -> Array:
+    """For each limit on chi^2, a lower bound on cost . u that duality guarantees."""
+    solver = centre.fork()
+    prior = solver.prior
+    assert isinstance(prior, LinearCost)
+    # Start with a cost that is too weak to move the centre far.
+    unit = max(3 * float(np.abs(cost) @ centre.u), 1e-200)
+    prior.cost = cost / unit
+    bounds = []
+    for limit in limits:
+        _aim(solver, floor, limit, exact=False)
+        for _ in range(30):
+            # The barrier's total weight is the duality gap. At the centre it held all of chi^2.
+            gap = float(prior.barrier.sum())
+            share = min(gap * solver.alpha / centre.alpha, 1 - 1e-9)
+            if share < BARRIER_SHARE or gap * unit < NEGLIGIBLE * size:
+                break
+            # The cost's part of chi^2 grows as alpha^2, and must make up for the barrier's.
+            linear, quadratic = share / prior.notch, 1 - share
+            solver.alpha *= 2 / (linear + sqrt(linear**2 + 4 * quadratic))
+            prior.barrier = prior.barrier / prior.notch
+            _aim(solver, floor, limit, exact=False)
+        solver.converge()
+        slack = float(prior.barrier.sum()) + (limit - solver.chi2) / (2 * solver.alpha)
+        bounds.append(float(cost @ solver.u) - unit * slack)
+    return np.array(bounds)
+
+
+def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
+    support = Support(problem, options)
+    system, floor = support.positive_fit(step=1 / 6, growth=0.025, thorough=True)
+    x, mass = system.grid.x, system.grid.weight / system.scale
+    # Where chance puts the floor near or above a quantile, the set of fits is widened.
+    limits = np.maximum([chi2_quantile(problem, 1 - p) for p in LEVELS], floor.chi2 + SIGMAS**2)
+    grid = problem.grid.x
+    count = int(CENTRES_PER_WIDTH * np.ptp(grid) / support.width) + 4
+    centres = grid if grid.size <= 2 * count else np.linspace(grid[0], grid[-1], count)
+
+    def work(extended: bool) -> Estimate:
+        centre = Newton(system, LinearCost(system), extended)
+        _aim(centre, floor, floor.chi2 + min(floor.directions, (limits[0] - floor.chi2) / 2))
+        blocks = np.array_split(grid, 1 + grid.size // 500)
+        value = np.concatenate([support.at(block, x) @ (mass * centre.u) for block in blocks])
+        estimate = Estimate(
+            value, system.predict(centre.u), smearing=support.smearing, judge_fit=False
+        )
+        estimate.diagnostics = {"chi2_floor": floor.chi2, **support.diagnostics}
+        _aim(centre, floor, limits[0])
+
+        def extremes(functions: Array, least_size: float) -> tuple[Array, Array]:
+            lower, upper = np.empty((2, len(LEVELS), len(functions)))
+            for i, cost in enumerate(functions * mass):
+                size = max(float(np.abs(cost) @ floor.solution), least_size)
+                lower[:, i] = _least(centre, floor, cost, size, limits)
+                upper[:, i] = -_least(centre, floor, -cost, size, limits)
+            return np.where((functions >= 0).all(axis=1), np.maximum(lower, 0.0), lower), upper
+
+        if options.moments:
+            orders = np.array(options.moments, float)
+            low, high = extremes(x ** orders[:, None], 1e-200)
+            estimate.extras = {
+                "order": (("order",), orders),
+                "moment_lower": (("level", "order"), low),
+                "moment_upper": (("level", "order"), high),
+            }
+        if errors:
+            bands = extremes(support.at(centres, x), 1e-3 * float(np.abs(value).max()))
+            _set_bands(estimate, grid, centres, *bands)
+        return estimate
+
+    return with_enough_precision(work)
+
+
+def _set_bands(estimate: Estimate, grid: Array, centres: Array, lower: Array, upper: Array) -> None:
+    if centres is not grid:
+        positive = bool((lower >= 0).all())
+        # Of a straight line and a spline, the outer one is kept.
+        lower, upper = (
+            outer(
+                CubicSpline(centres, band, axis=1)(grid), _straight(grid, centres, band, estimate)
+            )
+            for outer, band in ((np.minimum, lower), (np.maximum, upper))
+        )
+        lower = np.maximum(lower, 0.0) if positive else lower
+    estimate.lower = np.minimum.accumulate(np.minimum(lower, estimate.value))
+    estimate.upper = np.maximum.accumulate(np.maximum(upper, estimate.value))
+    # Bounds do not part the error into statistical and systematic.
+    estimate.stat = (estimate.upper[0] - estimate.lower[0]) / 2
+
+
+def _straight(grid: Array, centres: Array, band: Array, estimate: Estimate) -> Array:
+    """Linear interpolation of a band's distance from the central value."""
+    distance = band - np.interp(centres, grid, estimate.value)
+    return estimate.value + np.array([np.interp(grid, centres, row) for row in distance])

@@ -1,0 +1,153 @@
+"""Smeared spectral densities by the method of Hansen, Lupo and Tantalo.
+
+The coefficients g minimise A/A0 + lambda g^T C g / D_1^2, with
+A = int e^(k x) (sum g_t K_t - smearing)^2 dx and A0 its value at g = 0. The integral is a sum of
+squares over quadrature nodes, whose SVD serves every centre and every lambda. It has the square
+root of the condition number of the usual Hilbert-like matrix, so float64 is enough.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from latrecon.arrays import Array
+from latrecon.errors import LatreconError
+from latrecon.estimate import Estimate
+from latrecon.problem import Problem
+from latrecon.solvers.resampling import unit_noise
+from latrecon.solvers.support import SmearingOptions, Support
+
+FAMILIES = ("spectrum",)
+
+# In units of the width squared. The scan takes two steps a decade.
+NATURAL_LAMBDAS = 10.0 ** np.arange(10, -10.1, -0.5)
+# A result is stable if it stays within TOLERANCE errors over the next three decades.
+LOOKAHEAD, TOLERANCE = 1e-3, 2.0
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(10)
+_BLOCK = 256
+
+
+class Options(SmearingOptions):
+    lambdas: PositiveFloat | tuple[PositiveFloat, ...] | None = None
+    """A fixed lambda, or the values to scan. By default the scan spans twenty decades."""
+    k: float = 0.0
+    """The exponent of the norm, below twice the first time."""
+    positive: bool = True
+    """Require that a positive spectrum on the support fits the data, and use that fit to size
+    the bias. Turn it off for correlators of two different operators."""
+    seed: int = Field(0, ge=0)
+    """Seed of the `draws`."""
+
+
+class _Norm:
+    """One k. In the singular basis of the whitened kernel, each lambda is a diagonal filter."""
+
+    def __init__(self, problem: Problem, support: Support, k: float) -> None:
+        self.support = support
+        edges = support.edges(step=1.5, growth=0.4)
+        half = np.diff(edges)[:, None] / 2
+        self.x = (edges[:-1, None] + half * (_NODES + 1)).ravel()
+        distance = np.abs(self.x - (support.low if np.isfinite(support.low) else 0.0))
+        # At t = 0 the kernel does not decay, and a modest cap is enough to shut that point out.
+        cap = 80.0 if problem.data.points.min() > 0 else 14.0
+        self.root = np.sqrt((half * _WEIGHTS).ravel() * np.exp(np.minimum(k * distance, cap)))
+        white = problem.whiten(problem.kernel_at(self.x))
+        self.left, self.singular, self.right = np.linalg.svd(white * self.root, full_matrices=False)
+        self.signal = problem.white_mean @ self.left
+        mean = problem.data.mean
+        self.first = mean[np.argmin(problem.data.points)] or np.abs(mean).max()
+
+    def coefficients(self, centres: Array, lambdas: Array) -> Array:
+        """g for the whitened data in the singular basis, as (lambda, centre, mode)."""
+        target = self.support.at(centres, self.x) * self.root
+        a0 = np.einsum("ij,ij->i", target, target)
+        # A centre off the support has a vanishing A0, and must not lose all damping with it.
+        a0 = np.maximum(a0, 1e-6 / self.support.width)
+        damping = np.outer(lambdas, a0 / self.first**2)[:, :, None]
+        return (target @ self.right.T) * self.singular / (self.singular**2 + damping)
+
+
+class _Scan(NamedTuple):
+    """Arrays whose last axis is the centre."""
+
+    values: Array  # (lambda, centre)
+    errors: Array  # (lambda, centre)
+    chosen: np.ndarray
+    coefficients: Array  # (mode, centre), at the chosen lambda
+    shift: Array  # the systematic error, with a sign
+
+
+def _scan(
+    norms: list[_Norm], centres: Array, lambdas: Array, bias: tuple[Array, Array] | None
+) -> _Scan:
+    main = norms[0].coefficients(centres, lambdas)
+    values, errors = main @ norms[0].signal, np.linalg.norm(main, axis=2)
+    ahead = (lambdas[None, :] < lambdas[:, None]) & (lambdas >= 0.99 * LOOKAHEAD * lambdas[:, None])
+    stable = np.ones(values.shape, bool)
+    for i, later in enumerate(ahead):
+        stable[i] = (np.abs(values[later] - values[i]) <= TOLERANCE * errors[later]).all(axis=0)
+    across = np.zeros(values.shape)
+    for norm in norms[1:]:
+        other = norm.coefficients(centres, lambdas)
+        across = other @ norm.signal - values
+        stable &= np.abs(across) <= TOLERANCE * np.hypot(errors, np.linalg.norm(other, axis=2))
+    missed = np.zeros(values.shape)
+    if bias is not None:
+        # What the coefficients make of a spectrum that fits the data, against its true smearing.
+        missed = main @ bias[0] - bias[1]
+        stable &= np.abs(missed) <= TOLERANCE * errors
+    stable[-1] = True
+    chosen, columns = stable.argmax(axis=0), np.arange(centres.size)
+    decade_on = np.abs(np.log10(lambdas[:, None] / lambdas[chosen]) + 1).argmin(axis=0)
+    drift = values[decade_on, columns] - values[chosen, columns]
+    parts = np.array([drift, -missed[chosen, columns], across[chosen, columns]])
+    shift = parts[np.abs(parts).argmax(axis=0), columns]
+    return _Scan(values, errors, chosen, main[chosen, columns].T, shift)
+
+
+def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
+    support = Support(problem, options)
+    if options.k >= 2 * support.earliest:
+        raise LatreconError(f"hlt needs k < {2 * support.earliest:g}, twice the first time")
+    lambdas = NATURAL_LAMBDAS * support.width**2
+    if options.lambdas is not None:
+        lambdas = np.unique(options.lambdas)[::-1]
+    norms = [_Norm(problem, support, options.k)]
+    if lambdas.size > 1:
+        norms.append(_Norm(problem, support, options.k - support.earliest))
+    main = norms[0]
+    # HLT is not a fit. Without the positive one, this is the part of the data that it can use.
+    predicted = problem.whiten.colour(main.left @ main.signal)
+    if options.positive:
+        system, floor = support.positive_fit(step=1 / 2, growth=0.05, thorough=False)
+        predicted, used = system.predict(floor.solution), floor.solution > 0
+        poles = system.grid.x[used]
+        weights = (floor.solution * system.grid.weight / system.scale)[used]
+        fitted = problem.whiten(predicted) @ main.left
+    x = problem.grid.x
+    scans = [
+        _scan(
+            norms,
+            block,
+            lambdas,
+            (fitted, support.at(block, poles) @ weights) if options.positive else None,
+        )
+        for block in np.array_split(x, 1 + x.size // _BLOCK)
+    ]
+    scan = _Scan(*(np.concatenate(parts, axis=-1) for parts in zip(*scans, strict=True)))
+    value = main.signal @ scan.coefficients
+    estimate = Estimate(value, predicted, smearing=support.smearing, judge_fit=False)
+    estimate.diagnostics = dict(support.diagnostics)
+    estimate.extras = {
+        "lambda": (("lambda",), lambdas),
+        "scan_value": (("lambda", "x"), scan.values),
+        "scan_error": (("lambda", "x"), scan.errors),
+        "chosen_lambda": (("x",), lambdas[scan.chosen]),
+    }
+    if errors:
+        noise = unit_noise(64, main.signal.size, options.seed)
+        estimate.draws = value + noise @ scan.coefficients
+        estimate.stat = np.linalg.norm(scan.coefficients, axis=0)
+        estimate.variants = (value + scan.shift)[None, :]
+    return estimate

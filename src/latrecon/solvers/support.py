@@ -1,0 +1,105 @@
+"""For methods that smear: their options, and a grid over all of f's support.
+
+The user's grid only says where the smearing is centred. f may lie anywhere on its support.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from pydantic import PositiveFloat
+from pydantic.json_schema import SkipJsonSchema
+
+from latrecon.arrays import Array
+from latrecon.errors import LatreconError
+from latrecon.grids import Grid
+from latrecon.options import BaseOptions
+from latrecon.problem import Problem
+from latrecon.smearing import Smearing, gaussian
+from latrecon.solvers.least_squares import Floor, LeastSquares, fitting_system
+
+MAX_WIDTHS = 2000
+
+
+class SmearingOptions(BaseOptions):
+    width: PositiveFloat | None = None
+    """The standard deviation of the Gaussian. By default 0.1 for PDFs, and for spectra 8 over
+    the largest time."""
+    smearing: SkipJsonSchema[Callable[[Any, Any], Any] | None] = None
+    """A function of (centre, x) in place of the Gaussian; `width` is then its finest scale."""
+    support: tuple[float | None, float | None] | None = None
+    """The interval outside which f vanishes, with null for infinity. By default [0, 1] for PDFs,
+    the whole line for the fermionic kernel, and otherwise [0, infinity)."""
+
+
+@dataclass
+class Support:
+    problem: Problem
+    options: SmearingOptions
+
+    def __post_init__(self) -> None:
+        problem, options = self.problem, self.options
+        times = np.abs(problem.data.points)
+        self.latest = float(times.max()) or 1.0
+        self.earliest = float(times.min(where=times > 0, initial=self.latest))
+        is_pdf = problem.kernel.family == "pdf"
+        self.width = options.width or (0.1 if is_pdf else 8 / self.latest)
+        self.smearing: Smearing = options.smearing or gaussian(self.width)
+        natural = (None, None) if problem.kernel.name == "fermionic" else (0.0, None)
+        low, high = options.support or problem.kernel.domain or natural
+        self.low, self.high = -np.inf if low is None else low, np.inf if high is None else high
+        if self.low >= self.high or (is_pdf and np.isinf(self.high - self.low)):
+            raise LatreconError("support must be [low, high] with low < high, and finite for a PDF")
+        if np.isinf(self.low) and problem.kernel.name not in ("fermionic", "custom"):
+            raise LatreconError(
+                f"the {problem.kernel.name} kernel needs a support with a lower end"
+            )
+        x = problem.grid.x
+        self.near = np.clip([x[0] - 7 * self.width, x[-1] + 7 * self.width], self.low, self.high)
+        if np.ptp(x) > MAX_WIDTHS * self.width:
+            raise LatreconError(
+                f"the grid spans more than {MAX_WIDTHS} smearing widths; widen the smearing"
+            )
+
+    def edges(self, step: float, growth: float) -> Array:
+        """Edges `step` widths apart under the smearing, and graded to follow the kernel."""
+        even = np.linspace(*self.near, 2 + int(np.ptp(self.near) / (step * self.width)))
+        if self.problem.kernel.family == "pdf":
+            bins = int((1 + self.latest / 10) / growth)
+            graded = self.low + (self.high - self.low) * np.linspace(0, 1, bins + 1) ** 2
+        else:
+            # The kernel changes on the scale 1/t, and the times that matter fall as 1/x.
+            origin = self.low if np.isfinite(self.low) else 0.0
+            scale, far = 4 / self.latest, 40 / self.earliest + np.abs(self.near - origin).max()
+            reach = scale * np.sinh(np.arange(0, np.arcsinh(far / scale) + growth, growth))
+            graded = np.clip(origin + np.concatenate([-reach, reach]), self.low, self.high)
+        edges = np.unique(np.concatenate([even, graded]))
+        return edges[np.diff(edges, prepend=-np.inf) > 1e-6 * min(self.width, 1 / self.latest)]
+
+    def at(self, centres: Array, x: Array) -> Array:
+        """The smearing as an array of (centre, x)."""
+        values = np.asarray(self.smearing(centres[:, None], x[None, :]), float)
+        if values.shape != (centres.size, x.size) or not np.isfinite(values).all():
+            raise LatreconError("smearing(centre, x) must broadcast, and give finite numbers")
+        return values
+
+    def positive_fit(
+        self, step: float, growth: float, thorough: bool
+    ) -> tuple[LeastSquares, Floor]:
+        """The best positive f on the support, or an error if none fits."""
+        edges = self.edges(step, growth)
+        x = (edges[1:] + edges[:-1]) / 2
+        # A pole may sit on the support's very end.
+        x[0], x[-1] = edges[0], edges[-1]
+        try:
+            return fitting_system(self.problem.on(Grid(x, edges, slice(0, x.size))), True, thorough)
+        except LatreconError as error:
+            raise LatreconError(
+                f"{error}. If f extends further, set the option `support`"
+            ) from None
+
+    @cached_property
+    def diagnostics(self) -> dict[str, float | int | str]:
+        return {"smearing_width": self.width, "support": f"[{self.low:g}, {self.high:g}]"}
