@@ -89,8 +89,8 @@ studies:
           - {<<: *bg_b, regularisation: covariance, label: BG covariance B}
       - {scenario: *a, method: *bg_a, nu_max: 20, n_points: 23}
       - {scenario: *b, method: *bg_b, nu_max: 20, n_points: 23}
-      - {scenario: *a, method: *bg_a, nu_max: 100, n_points: 111, realisations: 7}
-      - {scenario: *b, method: *bg_b, nu_max: 100, n_points: 111, realisations: 7}
+      - {scenario: *a, method: *bg_a, nu_max: 100, n_points: 111, realisations: 5}
+      - {scenario: *b, method: *bg_b, nu_max: 100, n_points: 111, realisations: 5}
 
       # Neural networks.
       - realisations: 11
@@ -121,11 +121,11 @@ studies:
           - {name: quadratic, chi2_target: paper}
           - {name: generalized_br, chi2_target: paper, label: generalized BR}
       - {method: [*mem, *br], nu_max: 20}
-      - {method: [*mem, *br], nu_max: [10, 100], n_points: 100, realisations: 11}
+      - {method: [*mem, *br], nu_max: [10, 100], n_points: 100, realisations: 5}
 
       # Positivity alone. The run on the replicas' mean has the paper's 20 chains of 1500 steps.
       - {method: &sampling {name: positive_sampling, points: 1000, label: sampling}, realisations: 3}
-      - {method: *sampling, nu_max: 100, n_points: 100, realisations: 3}
+      - {method: *sampling, nu_max: 100, n_points: 100, realisations: 1}
 
   # The same on the paper's central curve, with independent errors.
   papers_central:
