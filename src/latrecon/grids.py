@@ -54,8 +54,11 @@ def make_grid(points: ArrayLike, domain: tuple[float, float] | None = None) -> G
     if domain is None:
         return Grid(x, edges, slice(0, x.size))
     low, high = domain
-    if x[-1] <= high:
-        edges[-1] = min(edges[-1], high)
+    # Rounding must not cut off an end, where f may be singular.
+    if abs(edges[0] - low) < 1e-6 * steps[0]:
+        edges[0] = low
+    if x[-1] <= high and edges[-1] > high - 1e-6 * steps[-1]:
+        edges[-1] = high
     spacing = max(steps.mean(), (high - low) / 2000)
     below, above = _padding(low, edges[0], spacing), _padding(edges[-1], high, spacing)
     edges = np.concatenate([below[:-1], edges, above[1:]])

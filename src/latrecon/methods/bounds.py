@@ -15,8 +15,8 @@ from latrecon.solvers.newton import Newton, with_enough_precision
 from latrecon.solvers.priors import PositivePrior
 from latrecon.solvers.support import SmearingOptions, Support
 
-# The barrier is weakened until it holds this share of chi^2, or shifts the quantity by this share.
-BARRIER_SHARE, NEGLIGIBLE = 0.05, 1e-4
+# A bound lies outside the true extreme by at most this share of its distance from the centre.
+GAP = 0.05
 # On a finer grid, bounds are solved for this many times in a width, and interpolated.
 CENTRES_PER_WIDTH = 3
 
@@ -63,9 +63,9 @@ def _least(centre: Newton, floor: Floor, cost: Array, size: float, limits: Array
         for _ in range(30):
             # The barrier's total weight is the duality gap. At the centre it held all of chi^2.
             gap = float(prior.barrier.sum())
-            share = min(gap * solver.alpha / centre.alpha, 1 - 1e-9)
-            if share < BARRIER_SHARE or gap * unit < NEGLIGIBLE * size:
+            if gap * unit < GAP * max(abs(cost @ (solver.u - centre.u)), 1e-3 * size):
                 break
+            share = min(gap * solver.alpha / centre.alpha, 1 - 1e-9)
             # The cost's part of chi^2 grows as alpha^2, and must make up for the barrier's.
             linear, quadratic = share / prior.notch, 1 - share
             solver.alpha *= 2 / (linear + sqrt(linear**2 + 4 * quadratic))
@@ -90,8 +90,9 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     def work(extended: bool) -> Estimate:
         centre = Newton(system, LinearCost(system), extended)
         _aim(centre, floor, floor.chi2 + min(floor.directions, (limits[0] - floor.chi2) / 2))
+        fitted = mass * centre.u
         blocks = np.array_split(grid, 1 + grid.size // 500)
-        value = np.concatenate([support.at(block, x) @ (mass * centre.u) for block in blocks])
+        value = np.concatenate([support.at(block, x) @ fitted for block in blocks])
         estimate = Estimate(
             value, system.predict(centre.u), smearing=support.smearing, judge_fit=False
         )
@@ -115,31 +116,22 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
                 "moment_upper": (("level", "order"), high),
             }
         if errors:
-            bands = extremes(support.at(centres, x), 1e-3 * float(np.abs(value).max()))
-            _set_bands(estimate, grid, centres, *bands)
+            functions = support.at(centres, x)
+            lower, upper = extremes(functions, 1e-3 * float(np.abs(value).max()))
+            middle = functions @ fitted
+            least = 0.0 if (functions >= 0).all() else -np.inf
+            estimate.lower = np.maximum(value - _interpolated(grid, centres, middle - lower), least)
+            estimate.upper = value + _interpolated(grid, centres, upper - middle)
+            # Bounds do not part the error into statistical and systematic.
+            estimate.stat = (estimate.upper[0] - estimate.lower[0]) / 2
         return estimate
 
     return with_enough_precision(work)
 
 
-def _set_bands(estimate: Estimate, grid: Array, centres: Array, lower: Array, upper: Array) -> None:
+def _interpolated(grid: Array, centres: Array, distance: Array) -> Array:
+    """A band's distance from the central value. Of a line and a spline, the wider is kept."""
     if centres is not grid:
-        positive = bool((lower >= 0).all())
-        # Of a straight line and a spline, the outer one is kept.
-        lower, upper = (
-            outer(
-                CubicSpline(centres, band, axis=1)(grid), _straight(grid, centres, band, estimate)
-            )
-            for outer, band in ((np.minimum, lower), (np.maximum, upper))
-        )
-        lower = np.maximum(lower, 0.0) if positive else lower
-    estimate.lower = np.minimum.accumulate(np.minimum(lower, estimate.value))
-    estimate.upper = np.maximum.accumulate(np.maximum(upper, estimate.value))
-    # Bounds do not part the error into statistical and systematic.
-    estimate.stat = (estimate.upper[0] - estimate.lower[0]) / 2
-
-
-def _straight(grid: Array, centres: Array, band: Array, estimate: Estimate) -> Array:
-    """Linear interpolation of a band's distance from the central value."""
-    distance = band - np.interp(centres, grid, estimate.value)
-    return estimate.value + np.array([np.interp(grid, centres, row) for row in distance])
+        straight = [np.interp(grid, centres, level) for level in distance]
+        distance = np.maximum(CubicSpline(centres, distance, axis=1)(grid), straight)
+    return np.maximum.accumulate(np.maximum(distance, 0.0))

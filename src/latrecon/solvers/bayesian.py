@@ -90,6 +90,7 @@ def bayesian_estimate(
         raise LatreconError(f"resamples times grid points exceed the limit of {MAX_DRAW_VALUES:,}")
     model = default_model(problem, options.default_model, positive)
     system, floor = fitting_system(problem, positive)
+    limit = max(chi2_quantile(problem), floor.chi2 + floor.directions)
     if restrict is not None:
         system = restrict(system)
         floor = system.positive_floor
@@ -103,9 +104,9 @@ def bayesian_estimate(
         estimate = Estimate(system.curve(u), system.predict(u), positive=positive, judge_fit=False)
         estimate.extras["default_model"] = (("x",), model.values)
         estimate.diagnostics = _diagnostics(solver, floor, target) | {"default_model": model.kind}
-        # A loose fit is no fault where it was asked for.
-        limit = max(chi2_quantile(problem), floor.chi2 + floor.directions, target or 0.0)
-        if problem.chi2(system.predict(u)) > 1.01 * limit:
+        # A loose fit is no fault where it was asked for, unless a restricted space forced it.
+        asked = target if target and restrict is None else 0.0
+        if problem.chi2(system.predict(u)) > 1.01 * max(limit, asked):
             estimate.status = "poor_fit"
         if not errors:
             return estimate

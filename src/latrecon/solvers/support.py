@@ -53,9 +53,7 @@ class Support:
         if self.low >= self.high or (is_pdf and np.isinf(self.high - self.low)):
             raise LatreconError("support must be [low, high] with low < high, and finite for a PDF")
         if np.isinf(self.low) and problem.kernel.name not in ("fermionic", "custom"):
-            raise LatreconError(
-                f"the {problem.kernel.name} kernel needs a support with a lower end"
-            )
+            raise LatreconError(f"the support needs a lower end for kernel {problem.kernel.name}")
         x = problem.grid.x
         self.near = np.clip([x[0] - 7 * self.width, x[-1] + 7 * self.width], self.low, self.high)
         if np.ptp(x) > MAX_WIDTHS * self.width:
