@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from latrecon.data import Data
     from latrecon.figures.result import plot
     from latrecon.mock_data import mock
+    from latrecon.readers import read
     from latrecon.result import reconstruct
 
 # Imported on first use, so that `latrecon --help` and short jobs start at once.
@@ -17,10 +18,11 @@ _HOMES = {
     "Data": "latrecon.data",
     "mock": "latrecon.mock_data",
     "plot": "latrecon.figures.result",
+    "read": "latrecon.readers",
     "reconstruct": "latrecon.result",
 }
 
-__all__ = ["Data", "LatreconError", "__version__", "mock", "plot", "reconstruct"]
+__all__ = ["Data", "LatreconError", "__version__", "mock", "plot", "read", "reconstruct"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,17 +1,21 @@
 """Measured numbers with their covariance."""
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from latrecon.arrays import Array, finite_array
 from latrecon.errors import LatreconError, unknown_name
+from latrecon.foreign_data import labelled_samples, unpack
 
 SampleKind = Literal["raw", "jackknife", "bootstrap"]
 
 MAX_POINTS = 20_000
+# Marks data whose source gave no points, so that they were numbered from 0.
+INDICES: dict[str, str | float] = {"points_are": "indices"}
 
 
 class Data:
@@ -20,12 +24,16 @@ class Data:
     A point with zero error is an exact constraint. `n_samples` is the number of independent
     measurements behind an estimated covariance. `slope` holds dD/dt where that is known
     directly. `attrs` is provenance, which results inherit.
+
+    `mean` may be an array of gvars, a pyerrors Corr or list of Obs, or an xarray Dataset with
+    `mean` and `error` or `cov`. These bring their errors, and may be passed alone: the points are
+    then the Dataset's coordinate, or 0, 1, 2, ...
     """
 
     def __init__(
         self,
-        points: ArrayLike,
-        mean: ArrayLike,
+        points: Any,
+        mean: Any = None,
         error: ArrayLike | None = None,
         cov: ArrayLike | None = None,
         *,
@@ -33,14 +41,26 @@ class Data:
         slope: "Data | None" = None,
         attrs: dict[str, str | float] | None = None,
     ) -> None:
+        self.attrs = dict(attrs or {})
+        if error is None and cov is None and (found := unpack(points if mean is None else mean)):
+            size = len(found.mean if found.present is None else found.present)
+            if mean is None:
+                points = np.arange(size) if found.points is None else found.points
+                self.attrs |= INDICES if found.points is None else {}
+            if found.present is not None and np.shape(points) == (size,):
+                points = np.asarray(points)[found.present]
+            mean, error, cov = found.mean, found.error, found.cov
+            n_samples = n_samples or found.n_samples
+        if mean is None:
+            raise LatreconError("give the points and their means, as Data(points, mean, error=...)")
+        if n_samples is not None and n_samples < 2:
+            raise LatreconError(f"n_samples is {n_samples}, but an error needs at least two")
         self.points = finite_array(points, "points", 1)
         self.mean = finite_array(mean, "mean", 1)
         self.n_samples = n_samples
         self.slope = slope
-        self.attrs = dict(attrs or {})
         size = self.points.size
-        if size > MAX_POINTS:
-            raise LatreconError(f"{size} points exceed the limit of {MAX_POINTS}; bin or thin them")
+        _check_size(size)
         if self.mean.size != size:
             raise LatreconError(f"there are {size} points but {self.mean.size} means")
         # None for independent points, so that long data never need a square matrix.
@@ -48,15 +68,22 @@ class Data:
         if error is not None and cov is None:
             self.error = _checked_error(error, size)
         elif cov is not None and error is None:
-            self.error, self.correlation = _split_covariance(cov, size)
+            matrix = finite_array(cov, "cov", 2)
+            if matrix.shape != (size, size):
+                raise LatreconError(f"cov has shape {matrix.shape}, but there are {size} points")
+            self.error, self.correlation = split_covariance(matrix)
         else:
             raise LatreconError("give exactly one of error= and cov=")
 
     @classmethod
     def from_samples(
-        cls, points: ArrayLike, samples: ArrayLike, kind: SampleKind = "raw"
+        cls, points: Any, samples: ArrayLike, kind: SampleKind = "raw", bin_size: int = 1
     ) -> "Data":
-        """Data from an array of (sample, point)."""
+        """Data from an array of (sample, point), or from a DataArray and its dimension's name.
+
+        `bin_size` consecutive samples are averaged, against autocorrelation.
+        """
+        points, samples = labelled_samples(points, samples)
         values = finite_array(samples, "samples", 2)
         count, size = values.shape
         if size != np.size(points):
@@ -64,21 +91,48 @@ class Data:
                 f"samples has shape {values.shape}, but must be (sample, point) with "
                 f"{np.size(points)} points"
             )
+        _check_size(size)
         if count < 2:
             raise LatreconError("one sample gives no error; pass at least two")
+        if not isinstance(bin_size, int | np.integer) or not 1 <= bin_size <= count // 2:
+            raise LatreconError(f"bin_size must be 1 to {count // 2}, to leave at least two bins")
+        if kind == "bootstrap" and bin_size > 1:
+            raise LatreconError("bootstrap samples cannot be binned; bin before resampling")
+        # From the variance among the bins to that of the mean.
         factors = {
-            "raw": 1 / (count * (count - 1)),
-            "jackknife": (count - 1) / count,
-            "bootstrap": 1 / (count - 1),
+            "raw": bin_size / count,
+            "jackknife": bin_size / count * (count - 1) ** 2,
+            "bootstrap": 1.0,
         }
         if kind not in factors:
             raise LatreconError(unknown_name("kind of samples", kind, factors))
         # Measured from the first sample, a constant column has exactly zero variance.
         shifted = values - values[0]
-        offset = shifted.mean(axis=0)
-        spread = shifted - offset
-        cov = factors[kind] * (spread.T @ spread)
-        return cls(points, values[0] + offset, cov=cov, n_samples=count)
+        bins = count // bin_size
+        spread = shifted[: bins * bin_size].reshape(bins, bin_size, size).mean(axis=1)
+        spread -= spread.mean(axis=0)
+        cov = factors[kind] / (bins - 1) * (spread.T @ spread)
+        return cls(points, values[0] + shifted.mean(axis=0), cov=cov, n_samples=bins)
+
+    def take(self, rows: ArrayLike) -> "Data":
+        """The points that indices or a mask select, as in data.take(data.points >= 2)."""
+        rows = np.arange(len(self))[np.asarray(rows)]
+        part = self._with(self.points[rows], self.mean[rows], self.error[rows])
+        if self.correlation is not None:
+            part.correlation = self.correlation[np.ix_(rows, rows)]
+        if self.slope is not None:
+            part.slope = self.slope.take(rows) if len(self.slope) == len(self) else None
+        return part
+
+    def scaled(self, factor: float, point_factor: float = 1.0) -> "Data":
+        """The same data in other units."""
+        other = self._with(self.points * point_factor, self.mean * factor, self.error * abs(factor))
+        other.correlation = self.correlation
+        other.slope = self.slope and self.slope.scaled(factor / point_factor, point_factor)
+        return other
+
+    def _with(self, points: Array, mean: Array, error: Array) -> "Data":
+        return Data(points, mean, error, n_samples=self.n_samples, attrs=self.attrs)
 
     @cached_property
     def cov(self) -> Array:
@@ -94,6 +148,11 @@ class Data:
         return f"Data({len(self)} {kind} points on [{self.points.min():g}, {self.points.max():g}])"
 
 
+def _check_size(size: int) -> None:
+    if size > MAX_POINTS:
+        raise LatreconError(f"{size} points exceed the limit of {MAX_POINTS}; bin or thin them")
+
+
 def _checked_error(error: ArrayLike, size: int) -> Array:
     values = finite_array([error] * size if np.isscalar(error) else error, "error", 1)
     if values.size != size:
@@ -104,14 +163,14 @@ def _checked_error(error: ArrayLike, size: int) -> Array:
     return values
 
 
-def _split_covariance(cov: ArrayLike, size: int) -> tuple[Array, Array | None]:
-    matrix = finite_array(cov, "cov", 2)
-    if matrix.shape != (size, size):
-        raise LatreconError(f"cov has shape {matrix.shape}, but there are {size} points")
+def split_covariance(
+    matrix: Array, entry: Callable[[int, int], str] = "cov[{}, {}]".format
+) -> tuple[Array, Array | None]:
+    """The errors and the correlation, if there is any. `entry` names the place of a fault."""
     variance = np.diag(matrix)
     if (variance < 0).any():
         place = int(np.argmax(variance < 0))
-        raise LatreconError(f"cov[{place}, {place}] is {variance[place]:g}, a negative variance")
+        raise LatreconError(f"{entry(place, place)} is {variance[place]:g}, a negative variance")
     error = np.sqrt(variance)
     if np.count_nonzero(matrix) == np.count_nonzero(variance):
         return error, None
@@ -125,7 +184,7 @@ def _split_covariance(cov: ArrayLike, size: int) -> tuple[Array, Array | None]:
     ):  # fmt: skip
         if fault.any():
             row, column = np.argwhere(fault)[0]
-            raise LatreconError(f"cov[{row}, {column}] = {matrix[row, column]:g} {cause}")
+            raise LatreconError(f"{entry(row, column)} = {matrix[row, column]:g} {cause}")
     correlation = (correlation + correlation.T) / 2
     np.fill_diagonal(correlation, 1.0)
     return error, correlation

@@ -3,15 +3,100 @@
 import numpy as np
 
 from latrecon.arrays import Array
+from latrecon.covariance import whitening
 from latrecon.data import Data
 from latrecon.grids import midpoints
-from latrecon.kernels import Kernel
+from latrecon.kernels import FiniteExtent, Kernel
+
+SIZE = 1200
+# The range is found from at most so many points, by positive fits of so many poles.
+_PROBE_POINTS = 96
+_PROBE_POLES = 160
+# A range is too narrow once it costs this much chi^2.
+_COST = 16.0
 
 
 def default_grid(data: Data, kernel: Kernel) -> Array:
     if kernel.family == "pdf":
-        return midpoints(0.0, 1.0, 400)
+        return midpoints(0.0, 1.0, int(np.clip(4 * np.abs(data.points).max(), 400, 4000)))
     times = np.unique(data.points)
+    if times.size < 3:
+        return np.linspace(0.0, 6 / (np.abs(times).max() or 1.0) * times.size, SIZE)
     # Higher frequencies reach only the first point, where the last bins can stand in for them.
-    highest = 6 / np.diff(times).min() if times.size > 1 else 6.0
-    return np.linspace(-highest if kernel.name == "fermionic" else 0.0, highest, 1200)
+    ceiling, resolution = 6 / np.quantile(np.diff(times), 0.25), 1 / np.ptp(times)
+    if kernel.name == "custom":
+        return np.linspace(0.0, ceiling, SIZE)
+    probe = _thinned(data)
+    low, high = _needed_range(probe, kernel, ceiling, resolution)
+    if kernel.name == "fermionic":
+        return _graded(low, high, 0.0, 10 * resolution, SIZE)
+    centre = float(np.clip(_ground_state(probe, kernel, high, resolution), low, high))
+    return _graded(low, high, centre, 0.02 * max(abs(centre), resolution), SIZE)
+
+
+def _graded(low: float, high: float, centre: float, width: float, size: int) -> Array:
+    """Half of the points are spread evenly; the others crowd within `width` of `centre`."""
+    ends = np.arcsinh((np.array([low, high]) - centre) / width)
+    crowded = np.linspace(0.0, 1.0, 4 * size)
+    x = centre + width * np.sinh(ends[0] + crowded * (ends[1] - ends[0]))
+    x[[0, -1]] = low, high
+    return np.interp(np.linspace(0.0, 2.0, size), crowded + (x - low) / (high - low), x)
+
+
+def _thinned(data: Data) -> Data:
+    """Sorted, and dense at both ends, which hold the high frequencies."""
+    order = np.argsort(data.points)
+    if order.size > _PROBE_POINTS:
+        half = np.geomspace(1, order.size / 2, _PROBE_POINTS // 2).astype(int) - 1
+        order = order[np.unique([half, order.size - 1 - half])]
+    return data.take(order)
+
+
+def _needed_range(
+    data: Data, kernel: Kernel, ceiling: float, resolution: float
+) -> tuple[float, float]:
+    """A few times the narrowest range on which a positive spectrum fits as well as on any."""
+    from scipy.optimize import nnls
+
+    signed = kernel.name in ("laplace", "fermionic")
+    steps = np.expm1(np.linspace(0, np.log1p(ceiling / resolution), _PROBE_POLES)) * resolution
+    x = np.concatenate([-steps[:0:-1], steps]) if signed else steps
+    # A least error keeps the spacing of the poles from deciding the fit.
+    error = np.maximum(data.error, 1e-4 * np.abs(data.mean))
+    whiten = whitening(data.mean, error, data.correlation, data.n_samples)
+    matrix, target = whiten(kernel(data.points, x)), whiten(data.mean)
+    matrix /= np.maximum(np.abs(matrix).max(axis=0), 1e-300)
+
+    def chi2(low: float, high: float) -> float:
+        try:
+            return nnls(matrix[:, (x >= low) & (x <= high)], target, maxiter=50 * x.size)[1] ** 2
+        except RuntimeError:
+            return np.inf
+
+    best = chi2(-np.inf, np.inf)
+    limit = best + _COST * max(1.0, best / len(data))
+    low = high = ceiling
+    while high > 4 * resolution and chi2(-np.inf, high / 2) <= limit < np.inf:
+        high /= 2
+    high = min(3 * high, ceiling)
+    if not signed or (kernel.name == "laplace" and chi2(0.0, np.inf) <= limit):
+        return 0.0, high
+    while low > resolution and chi2(-low / 2, np.inf) <= limit < np.inf:
+        low /= 2
+    return -min(3 * low, ceiling), high
+
+
+def _ground_state(data: Data, kernel: Kernel, highest: float, resolution: float) -> float:
+    """The effective mass over the later half of the times that have a signal."""
+    times = data.points
+    if isinstance(kernel, FiniteExtent):
+        times = np.minimum(times, kernel.extent - times)
+    order = np.argsort(times)
+    clear = order[np.logical_and.accumulate((data.mean > 10 * data.error)[order])]
+    if clear.size < 2:
+        return 0.0
+    pair = clear[[(clear.size - 1) // 2, -1]]
+    x = np.geomspace(1e-3 * resolution, highest, 400)
+    early, late = kernel(times[pair], x)
+    fall = np.log(early[late > 0]) - np.log(late[late > 0])
+    return float(np.interp(-np.diff(np.log(data.mean[pair]))[0], fall, x[late > 0]))

@@ -1,25 +1,24 @@
 """Bring data into the kernel's conventions: inside its extent, and folded if it is symmetric."""
 
 import numpy as np
+from scipy.special import stdtrit
 
+from latrecon.arrays import Array
 from latrecon.data import Data
 from latrecon.errors import LatreconError
 from latrecon.kernels import FiniteExtent, Kernel
+
+# Times that differ by less than this share of the extent are the same.
+SLACK = 1e-6
 
 
 def fold(data: Data, kernel: Kernel) -> tuple[Data, np.ndarray]:
     """The data with t and extent - t averaged, and the new row of each original point."""
     unchanged = data, np.arange(len(data))
-    if not isinstance(kernel, FiniteExtent):
+    _check_conventions(data, kernel)
+    if not isinstance(kernel, FiniteExtent) or not kernel.symmetric:
         return unchanged
-    slack = 1e-6 * kernel.extent
-    if data.points.min() < -slack or data.points.max() > kernel.extent + slack:
-        raise LatreconError(
-            f"the points span [{data.points.min():g}, {data.points.max():g}], outside the "
-            f"{kernel.name} kernel's [0, {kernel.extent:g}]; check `extent` and the units of t"
-        )
-    if not kernel.symmetric:
-        return unchanged
+    slack = SLACK * kernel.extent
     times = np.minimum(data.points, kernel.extent - data.points)
     order = np.argsort(times, kind="stable")
     starts = np.diff(times[order], prepend=-np.inf) > slack
@@ -29,6 +28,7 @@ def fold(data: Data, kernel: Kernel) -> tuple[Data, np.ndarray]:
     row[order] = np.cumsum(starts) - 1
     share = 1 / np.bincount(row)[row]
     points, mean = times[order][starts], np.bincount(row, share * data.mean)
+    _check_symmetry(data, mean[row], np.bincount(row, share * data.error)[row], kernel)
     if data.correlation is None:
         # Halves that were symmetrised beforehand are copies, and averaging them gains nothing.
         copies = np.allclose(mean[row], data.mean, rtol=1e-12, atol=0)
@@ -38,3 +38,47 @@ def fold(data: Data, kernel: Kernel) -> tuple[Data, np.ndarray]:
     average[row, np.arange(len(data))] = share
     cov = average @ data.cov @ average.T
     return Data(points, mean, cov=cov, n_samples=data.n_samples, attrs=data.attrs), row
+
+
+def _check_conventions(data: Data, kernel: Kernel) -> None:
+    """Refuse data in another convention, which a fit might describe well and wrongly."""
+    if kernel.family == "pdf" and "points_are" in data.attrs:
+        raise LatreconError(
+            "the data came without Ioffe times; give them as points (--points), or their spacing "
+            "as point_scale (--point-scale)"
+        )
+    if not isinstance(kernel, FiniteExtent):
+        return
+    first, last = data.points.min(), data.points.max()
+    if first < -SLACK * kernel.extent or last > (1 + SLACK) * kernel.extent:
+        raise LatreconError(
+            f"the points span [{first:g}, {last:g}], outside the "
+            f"{kernel.name} kernel's [0, {kernel.extent:g}]; check `extent` and the units of t"
+        )
+    low, high = data.mean - 5 * data.error, data.mean + 5 * data.error
+    if kernel.name == "fermionic" and (high < 0).any() and not (low > 0).any():
+        raise LatreconError(
+            "the data are negative, as in the convention G = -int K f, but the fermionic kernel is "
+            "positive; flip their sign with scale=-1 (--scale -1)"
+        )
+    rises = low[data.points.argmax()] > 1.2 * high.min() > 0
+    if last <= 1 and kernel.extent > 4 and rises:
+        raise LatreconError(
+            f"the data rise again by t = {last:g}, so the points seem to be t/extent; convert them "
+            f"with point_scale={kernel.extent:g} (--point-scale {kernel.extent:g})"
+        )
+
+
+def _check_symmetry(data: Data, average: Array, error: Array, kernel: FiniteExtent) -> None:
+    """Averaging would hide halves that disagree, as they do under a wrong extent."""
+    gap = np.abs(data.mean - average)
+    # Errors from few samples can be far too small by chance.
+    limit = 8.0 if data.n_samples is None else max(8.0, stdtrit(data.n_samples - 1, 1 - 1e-6))
+    excess = gap - limit * error - 1e-5 * np.abs(average)
+    if (excess > 0).any():
+        time = data.points[np.argmax(excess > 0)]
+        raise LatreconError(
+            f"the data at t = {time:g} and {kernel.extent - time:g} disagree, but the "
+            f"{kernel.name} kernel is symmetric about extent/2; check `extent`, and that the "
+            "points start at the right time"
+        )

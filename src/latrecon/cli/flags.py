@@ -1,0 +1,151 @@
+"""From the words of a command line to the values that Python users would pass."""
+
+import argparse
+import re
+from functools import wraps
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+import numpy as np
+
+from latrecon.arrays import Array
+from latrecon.errors import LatreconError
+from latrecon.grids import MAX_GRID
+from latrecon.options import load_module
+from latrecon.readers import ReadOptions, read_numbers
+
+_METAVARS = {"where": "COLUMN=VALUE", "cov_file": "FILE", "dataset": "NAME", "points": "POINTS"}
+_SYNTAX = {
+    "where": " As z=0.254 or z=0.1:0.4; may be repeated.",
+    "points": " Values are written 0,0.5,2 or FIRST:LAST[:STEP].",
+}
+
+
+def choices_of(annotation: Any) -> list[str]:
+    if get_origin(annotation) is Literal:
+        return [str(choice) for choice in get_args(annotation)]
+    return [choice for part in get_args(annotation) for choice in choices_of(part)]
+
+
+def add_read_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading (a table of points, mean and error needs none)")
+    for name, field in ReadOptions.model_fields.items():
+        # The kernel supplies this one.
+        if name == "symmetric_extent":
+            continue
+        usual = "|".join(choices_of(field.annotation)) or ("COLUMN" if "column" in name else "N")
+        group.add_argument(
+            f"--{name.replace('_', '-')}",
+            action="append" if name == "where" else "store",
+            metavar=_METAVARS.get(name, usual),
+            help=f"{field.description}{_SYNTAX.get(name, '')}".replace("`", ""),
+        )
+
+
+def read_options(args: argparse.Namespace) -> dict[str, Any]:
+    given = {k: v for k, v in vars(args).items() if k in ReadOptions.model_fields and v is not None}
+    for name in given:
+        if name.endswith("_column") and given[name].isdecimal() and int(given[name]):
+            given[name] = int(given[name])
+    if "where" in given:
+        given["where"] = {
+            column: tuple(value.split(":"))
+            if re.fullmatch(r"[-+.\de]+:[-+.\de]+", value)
+            else value
+            for column, value in pairs(given["where"], "--where", "z=0.254").items()
+        }
+    if given.get("points", "first") not in ("first", "index"):
+        given["points"] = _points(given["points"])
+    return given
+
+
+def pairs(texts: list[str], flag: str, example: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for text in texts:
+        key, sign, value = (part.strip() for part in text.partition("="))
+        if not (key and sign and value) or key in found:
+            raise LatreconError(f"{flag} takes each key once, as in {example}, not {text!r}")
+        found[key] = value
+    return found
+
+
+def numbers(texts: list[str], usage: str) -> list[float]:
+    try:
+        values = [float(text) for text in texts]
+    except ValueError:
+        raise LatreconError(usage) from None
+    if not np.isfinite(values).all():
+        raise LatreconError(usage)
+    return values
+
+
+def _points(text: str) -> list[float]:
+    usage = f"--points takes first, index, values as 0,0.5,2 or FIRST:LAST[:STEP], not {text!r}"
+    if ":" not in text:
+        return numbers(text.split(","), usage)
+    first, last, step, *extra = [*numbers(text.split(":"), usage), 1.0]
+    if len(extra) > 1 or step <= 0 or not 0 <= (last - first) / step < MAX_GRID:
+        raise LatreconError(usage)
+    return np.arange(first, last + step / 2, step).tolist()
+
+
+def grid_of(text: str | None) -> Array | None:
+    if text is None:
+        return None
+    if Path(text).is_file():
+        return read_numbers(text)[:, 0]
+    usage = f"--grid takes LOW:HIGH:SIZE, with 2 to {MAX_GRID} points, or a file, not {text!r}"
+    values = numbers(re.split("[:,]", text), usage)
+    if len(values) != 3 or values[2] % 1 or not 2 <= values[2] <= MAX_GRID:
+        raise LatreconError(usage)
+    return np.linspace(values[0], values[1], int(values[2]))
+
+
+def method_of(text: str) -> dict[str, Any]:
+    """`mem`, `mem:alpha=bryan,seed=1` or `mine.py:strength=2`. A value `@FILE` is a curve."""
+    name, _, settings = text.partition(":")
+    spec = {"name": Path(name).stem, "file": name} if name.endswith(".py") else {"name": name}
+    # Commas inside brackets belong to a list.
+    items = re.split(r",(?![^\[]*\])", settings) if settings else []
+    given = pairs(items, "--method", "mem:alpha=bryan")
+    return {key: _value(value) for key, value in given.items()} | spec
+
+
+def _value(text: str) -> Any:
+    if text.startswith("@"):
+        return read_numbers(text[1:])[:, -1]
+    if text.startswith("[") and text.endswith("]"):
+        return [_value(item.strip()) for item in text[1:-1].split(",") if item.strip()]
+    for convert in (int, float):
+        try:
+            return convert(text)
+        except ValueError:
+            continue
+    return {"true": True, "false": False, "none": None}.get(text.lower(), text)
+
+
+def kernel_of(args: argparse.Namespace) -> dict[str, Any]:
+    """A name with its extent, or the function of `file.py:function`."""
+    path, _, function = args.kernel.partition(":")
+    if not path.endswith(".py"):
+        if args.family is not None:
+            raise LatreconError("--family is for a kernel of your own; a named one has its own")
+        needs_extent = args.kernel.lower() in ("periodic", "bosonic", "fermionic")
+        if needs_extent and args.extent is None:
+            raise LatreconError(f"the {args.kernel} kernel needs --extent, the length of time")
+        return {"name": args.kernel} | ({} if args.extent is None else {"extent": args.extent})
+    if args.family is None or args.extent is not None:
+        raise LatreconError("a kernel of your own takes --family pdf or spectrum, and no --extent")
+    module = load_module({"name": path, "file": path}, "kernel", "", ())[1]
+    function = function or "kernel"
+    if not callable(found := getattr(module, function, None)):
+        raise LatreconError(f"{path} defines no function {function}(t, x)")
+
+    @wraps(found)
+    def kernel(t: Array, x: Array) -> Array:
+        try:
+            return found(t, x)
+        except (ArithmeticError, AttributeError, ImportError, LookupError, NameError) as error:
+            raise LatreconError(f"{function} in {path} fails: {error!r}") from error
+
+    return {"name": "custom", "function": kernel, "of": args.family}

@@ -1,0 +1,145 @@
+"""Reconstruct f from a file of data D(t) = int K(t, x) f(x) dx, and print a summary."""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+import latrecon
+from latrecon.cli import flags
+from latrecon.cli.progress import progress
+from latrecon.cli.targets import require_writable
+from latrecon.errors import LatreconError
+from latrecon.kernels import FiniteExtent, Kernel, load_kernel
+
+EXAMPLES = """kernels:
+  cosine, sine  cos(t x), sin(t x): real and imaginary Ioffe-time data; x in [0, 1]
+  laplace       exp(-t x)
+  periodic      exp(-t x) + exp(-(extent - t) x)
+  bosonic       x cosh(x (t - extent/2)) / sinh(x extent/2), so that f = rho(x)/x
+  fermionic     exp(-t x) / (1 + exp(-extent x))
+  FILE.py:NAME  your own function NAME(t, x), such as a matching kernel
+
+examples:
+  latrecon reconstruct itd.csv --kernel cosine --sum-rule 0=1 -o pdf.nc
+  latrecon reconstruct itd.csv --kernel cosine -m mem:alpha=bryan -m backus_gilbert -o both.csv
+  latrecon reconstruct pion.txt --samples jackknife --layout rows --t-min 2 \\
+      --kernel periodic --extent 64 --plot pion.pdf
+
+The exit status is 0 only if every method gave a good fit."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE --kernel KERNEL [options]"
+    parser.epilog = EXAMPLES
+    add = parser.add_argument
+    add(
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="text, CSV, xlsx, NumPy, HDF5, netCDF, gvar, pyerrors",
+    )
+    add = parser.add_argument_group("the problem").add_argument
+    add("-k", "--kernel", required=True, help="one of those below")
+    add("--extent", type=float, help="the length of the time direction, in the units of t")
+    add("--family", choices=("pdf", "spectrum"), help="what f is, for a kernel of your own")
+    add(
+        "-m",
+        "--method",
+        action="append",
+        metavar="NAME[:KEY=VALUE,...]",
+        help="see `latrecon methods`; repeat it to compare several (default: the recommended one)",
+    )
+    add("--grid", metavar="LOW:HIGH:SIZE", help="or a file of x (default: chosen from the data)")
+    add("--sum-rule", action="append", metavar="N=TOTAL", help="impose int x^N f dx = TOTAL")
+    add("--no-errors", action="store_true", help="skip the bands, which take most of the time")
+    add = parser.add_argument_group("output").add_argument
+    add("-o", "--output", type=Path, metavar="FILE", help="the result, as .nc or .csv")
+    add("--plot", type=Path, metavar="FILE", help=".png, .pdf or .svg (default: OUTPUT with .png)")
+    add("--no-plot", action="store_true", help="write no figure beside the output")
+    add("-f", "--force", action="store_true", help="replace existing files")
+    flags.add_read_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    figure = _checked_figure(args)
+    kernel = load_kernel(flags.kernel_of(args))
+    grid, sum_rules = flags.grid_of(args.grid), _sum_rules(args.sum_rule or [])
+    methods = _methods(args.method, kernel)
+    options = flags.read_options(args)
+    if isinstance(kernel, FiniteExtent) and kernel.symmetric:
+        options["symmetric_extent"] = kernel.extent
+    with progress(f"reading {args.file}"):
+        data = latrecon.read(args.file, **options)
+
+    from latrecon.cli import summary
+    from latrecon.cli.outputs import write_results
+
+    print(summary.of_data(args.file, data), flush=True)
+    results, faults = {}, []
+    for count, (label, method) in enumerate(methods.items(), 1):
+        try:
+            with progress(f"{label} ({count} of {len(methods)})"):
+                result = latrecon.reconstruct(
+                    data, kernel, method, grid, not args.no_errors, sum_rules
+                )
+        except LatreconError as error:
+            faults.append(f"{label}: {error}")
+            continue
+        if not results:
+            print(summary.of_problem(result))
+        results[label] = result
+        print(f"\n{summary.of_result(label, result)}", flush=True)
+        if (status := result["status"].item()) != "ok":
+            faults.append(
+                f"{label}: the status is {status}, so do not rely on this result. Check the "
+                "kernel, the range of points and the errors, or try another method"
+            )
+    if results:
+        if args.output:
+            write_results(results, args.output, several=len(methods) > 1)
+        if figure:
+            latrecon.plot(results, figure)
+        written = " and ".join(str(path) for path in (args.output, figure) if path)
+        print(f"\nWrote {written}" if written else "\nTo keep the curve and a plot, add -o FILE.nc")
+    for fault in faults:
+        print(f"error: {fault}", file=sys.stderr)
+    return int(bool(faults))
+
+
+def _checked_figure(args: argparse.Namespace) -> Path | None:
+    """The path of the figure, if there is to be one, once all outputs are known to be writable."""
+    if args.output and args.output.suffix.lower() not in (".nc", ".csv"):
+        raise LatreconError(f"cannot write {args.output}; end the name in .nc or .csv")
+    beside = args.output.with_suffix(".png") if args.output and not args.no_plot else None
+    figure = args.plot or beside
+    if figure and figure.suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise LatreconError(f"cannot draw to {figure}; end the name in .png, .pdf or .svg")
+    inputs = [Path(name) for name in (args.file, args.cov_file, args.grid) if name]
+    require_writable([path for path in (args.output, figure) if path], args.force, inputs)
+    return figure
+
+
+def _sum_rules(texts: list[str]) -> dict[float, float]:
+    usage = "--sum-rule takes two numbers, as in 0=1"
+    found = flags.pairs(texts, "--sum-rule", "0=1")
+    powers, totals = flags.numbers(list(found), usage), flags.numbers([*found.values()], usage)
+    return dict(zip(powers, totals, strict=True))
+
+
+def _methods(texts: list[str] | None, kernel: Kernel) -> dict[str, dict[str, Any]]:
+    """The methods by label, all checked before the first one runs."""
+    from latrecon.methods import RECOMMENDED, load_method
+
+    methods = {}
+    for text in texts or [RECOMMENDED[kernel.family]]:
+        spec = flags.method_of(text)
+        load_method(spec)
+        # A label names a netCDF group and fills a spreadsheet's cell.
+        words = f"{spec['name']} {text.partition(':')[2]}"
+        label = re.sub(r"[^\w.=-]+", " ", words).strip(" .=-")[:100] or "method"
+        if label in methods:
+            raise LatreconError(f"--method {text} is given twice")
+        methods[label] = spec
+    return methods

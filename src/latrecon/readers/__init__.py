@@ -1,0 +1,98 @@
+"""`read`: from a user's file to Data."""
+
+import csv
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+from latrecon.arrays import Array
+from latrecon.data import Data
+from latrecon.errors import LatreconError
+from latrecon.options import validated
+from latrecon.readers.formats import OPENERS, format_of, pyerrors_data
+from latrecon.readers.means import data_of_means
+from latrecon.readers.options import ReadOptions, option
+from latrecon.readers.samples import data_of_samples
+from latrecon.readers.selection import finished
+from latrecon.readers.table import Table
+
+__all__ = ["ReadOptions", "read", "read_numbers"]
+
+# What the libraries raise on a damaged file, or on one of another format.
+_DAMAGE = (
+    ValueError,
+    KeyError,
+    TypeError,
+    EOFError,
+    SyntaxError,
+    BadZipFile,
+    zlib.error,
+    csv.Error,
+)
+
+
+def read(path: str | Path, **options: Any) -> Data:
+    """Data from a text, xlsx, NumPy, HDF5, netCDF, gvar or pyerrors file, sorted by point.
+
+    A table of points, means and errors needs no options. `ReadOptions` lists those that describe
+    other layouts, select rows and bin samples.
+    """
+    plain = {
+        key: str(value) if isinstance(value, Path) else value for key, value in options.items()
+    }
+    settings = validated(ReadOptions, plain, "read")
+    cov = None if settings.cov_file is None else _table(Path(settings.cov_file))
+    with _reading(Path(path)) as file:
+        return finished(_data(file, settings, cov), settings, file.name)
+
+
+def read_numbers(path: str | Path) -> Array:
+    """All numbers of a file that holds one table, as an array of (row, column)."""
+    table = _table(Path(path))
+    with _reading(Path(path)):
+        return table.numbers(range(table.width))
+
+
+def _data(path: Path, options: ReadOptions, cov: Table | None) -> Data:
+    kind = format_of(path, options)
+    if kind == "pyerrors":
+        return pyerrors_data(path, options)
+    table, own_cov, options = OPENERS[kind](path, options)
+    if options.layout != "table" and (options.samples or options.layout):
+        return data_of_samples(table, options)
+    for name in ("samples", "points", "sample_column"):
+        if getattr(options, name) is not None:
+            raise LatreconError(
+                f"{option(name)} does not apply to a table of means; describe samples with "
+                f"{option('samples')} and {option('layout')}"
+            )
+    return data_of_means(table, options, cov or own_cov)
+
+
+def _table(path: Path) -> Table:
+    options = ReadOptions()
+    with _reading(path) as file:
+        return OPENERS.get(format_of(file, options), OPENERS["text"])(file, options)[0]
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[Path]:
+    """Begin every message with the file's name."""
+    try:
+        if not path.expanduser().exists():
+            raise LatreconError("there is no such file")
+        yield path.expanduser()
+    except LatreconError as error:
+        raise LatreconError(f"{path}: {error}") from None
+    except ModuleNotFoundError as error:
+        raise LatreconError(f"{path}: reading it needs `pip install {error.name}`") from None
+    except OSError as error:
+        raise LatreconError(f"{path}: cannot be read: {error.strerror or error}") from None
+    except _DAMAGE as error:
+        raise LatreconError(
+            f"{path}: it is damaged, or not in the format that its name implies ({error!s:.200}); "
+            f"see {option('format')}"
+        ) from error

@@ -1,0 +1,123 @@
+"""Opening each kind of file."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from latrecon.data import Data
+from latrecon.errors import LatreconError
+from latrecon.readers import gvar_text
+from latrecon.readers.arrays import Contents, contents_of_arrays
+from latrecon.readers.options import Format, ReadOptions, option
+from latrecon.readers.selection import in_range, pick
+from latrecon.readers.table import table_of_rows
+from latrecon.readers.text import text_lines, text_table
+
+SUFFIXES: dict[Format, tuple[str, ...]] = {
+    "xlsx": (".xlsx", ".xlsm"),
+    "numpy": (".npy", ".npz"),
+    "hdf5": (".h5", ".hdf5", ".hdf"),
+    "netcdf": (".nc", ".nc4", ".cdf"),
+    "pyerrors": (".json", ".json.gz"),
+}
+
+
+def format_of(path: Path, options: ReadOptions) -> Format:
+    name = path.name.lower()
+    if options.format is None and name.endswith((".xls", ".ods", ".p", ".pkl", ".pickle")):
+        raise LatreconError(f"{path.suffix} files are not read; save it as .csv, .xlsx or .npz")
+    return options.format or next(
+        (f for f, ends in SUFFIXES.items() if name.endswith(ends)), "text"
+    )
+
+
+def _text(path: Path, options: ReadOptions) -> Contents:
+    lines, comments = text_lines(path, options.skip_rows)
+    described = options.layout in ("table", "long", "columns") or options.point_column is not None
+    if options.format != "gvar" and (options.format or described or not gvar_text.is_tagged(lines)):
+        if options.dataset is not None:
+            raise LatreconError(
+                f"a plain table has no datasets; select rows with {option('where')}"
+            )
+        return text_table(lines, comments), None, options
+    groups = gvar_text.tagged_lines(lines)
+    table = gvar_text.samples_table(groups[pick(groups, options, "tag")])
+    if options.format is None and gvar_text.starts_with_counter(table):
+        raise LatreconError(
+            f"it may be a gvar dataset or a table with labels; pass {option('format', 'gvar')}, or "
+            "name the columns"
+        )
+    implied = {"layout": "rows", "samples": options.samples or "raw"}
+    return table, None, options.model_copy(update=implied)
+
+
+def _xlsx(path: Path, options: ReadOptions) -> Contents:
+    from openpyxl import load_workbook
+
+    with path.open("rb") as file:
+        book = load_workbook(file, read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            # Some programs record a wrong size, which would cut the table short.
+            sheet.reset_dimensions()
+        filled = [s.title for s in book.worksheets if any(any(row) for row in s.values)]
+        rows = [
+            (count, [c.strip() if isinstance(c, str) else "" if c is None else c for c in cells])
+            for count, cells in enumerate(book[pick(filled, options, "sheet")].values, 1)
+            if count > options.skip_rows
+        ]
+    uncommented = [row for row in rows if not (row[1] and str(row[1][0]).startswith("# "))]
+    return table_of_rows(uncommented, unit="row"), None, options
+
+
+def _numpy(path: Path, options: ReadOptions) -> Contents:
+    loaded = np.load(path, mmap_mode="r", allow_pickle=False)
+    if isinstance(loaded, np.ndarray):
+        return contents_of_arrays({"the array": loaded}, options)
+    with loaded:
+        return contents_of_arrays(dict(loaded), options)
+
+
+def _hdf5(path: Path, options: ReadOptions) -> Contents:
+    import h5py
+
+    with h5py.File(path, "r") as file:
+        items: dict[str, Any] = {}
+        file.visititems(items.__setitem__)
+        arrays = {k: v for k, v in items.items() if isinstance(v, h5py.Dataset) and v.shape}
+        return contents_of_arrays(arrays, options)
+
+
+def _netcdf(path: Path, options: ReadOptions) -> Contents:
+    import xarray as xr
+
+    with xr.open_dataset(path, engine="netcdf4", decode_times=False) as file:
+        return contents_of_arrays({str(name): file[name] for name in file.variables}, options)
+
+
+OPENERS: dict[Format, Callable[[Path, ReadOptions], Contents]] = {
+    "text": _text,
+    "gvar": _text,
+    "xlsx": _xlsx,
+    "numpy": _numpy,
+    "hdf5": _hdf5,
+    "netcdf": _netcdf,
+}
+
+
+def pyerrors_data(path: Path, options: ReadOptions) -> Data:
+    """Observables carry their own error analysis, which includes autocorrelations."""
+    from pyerrors import Obs
+    from pyerrors.input.json import load_json
+
+    allowed = {"format", "dataset", "points", "t_min", "t_max", "symmetric_extent", "scale"}
+    for name in options.model_dump(exclude_defaults=True).keys() - allowed - {"point_scale"}:
+        raise LatreconError(f"pyerrors does its own error analysis; leave out {option(name)}")
+    loaded = load_json(str(path), verbose=False, gz=path.suffix == ".gz", full_output=True)
+    items = loaded["obsdata"]
+    if all(isinstance(item, Obs) for item in items):
+        items = [items]
+    chosen = items[int(pick([str(i + 1) for i in range(len(items))], options, "entry")) - 1]
+    data = Data(options.points, chosen) if isinstance(options.points, tuple) else Data(chosen)
+    return data.take(np.flatnonzero(in_range(data.points, options)))

@@ -1,0 +1,54 @@
+"""The dataset and range of points to keep, and the units and order of the result."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from latrecon.arrays import Array
+from latrecon.data import Data
+from latrecon.errors import LatreconError, unknown_name
+from latrecon.readers.options import ReadOptions, option
+from latrecon.readers.table import within
+
+
+def in_range(points: Array, options: ReadOptions) -> np.ndarray:
+    times = points * options.point_scale
+    if options.symmetric_extent is not None and times.max() <= options.symmetric_extent * 1.000001:
+        times = np.minimum(times, options.symmetric_extent - times).clip(0)
+    low = -np.inf if options.t_min is None else options.t_min
+    high = np.inf if options.t_max is None else options.t_max
+    keep = within(times, low, high)
+    if not keep.any():
+        raise LatreconError(
+            f"no point lies in [{low:g}, {high:g}]; they span [{times.min():g}, {times.max():g}]"
+        )
+    return keep
+
+
+def finished(data: Data, options: ReadOptions, source: str) -> Data:
+    if options.scale == 0:
+        raise LatreconError("scale cannot be 0")
+    order = np.lexsort((data.mean, data.points))
+    result = data.take(order).scaled(options.scale, options.point_scale)
+    result.attrs |= {
+        "data_file": source,
+        "read_options": options.model_dump_json(exclude_defaults=True),
+    }
+    if options.points is not None or options.point_scale != 1:
+        result.attrs.pop("points_are", None)
+    return result
+
+
+def pick(names: Collection[str], options: ReadOptions, kind: str) -> str:
+    """The one that `dataset` names, which may be left out where there is no choice."""
+    if not names:
+        raise LatreconError("it holds no data")
+    if options.dataset is None:
+        if len(names) > 1:
+            listed = ", ".join(list(names)[:40])
+            raise LatreconError(f"choose one {kind} with {option('dataset')}: {listed}")
+        return next(iter(names))
+    name = str(options.dataset)
+    if name not in names and (name := name.lstrip("/")) not in names:
+        raise LatreconError(unknown_name(kind, name, list(names)[:200]))
+    return name
