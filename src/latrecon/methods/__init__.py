@@ -25,6 +25,7 @@ NAMES = (
     "derivative",
     "direct",
     "generalized_br",
+    "gp",
     "hlt",
     "mem",
     "neural_network",
@@ -32,7 +33,7 @@ NAMES = (
     "quadratic",
 )
 
-RECOMMENDED = {"pdf": "mem", "spectrum": "br"}
+RECOMMENDED = {"pdf": "gp", "spectrum": "br"}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,97 @@
+"""Gaussian-process reconstruction, with the hyperparameters summed over or fixed."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
+from pydantic.json_schema import SkipJsonSchema
+from scipy.special import chdtri
+
+from latrecon.arrays import Array
+from latrecon.errors import LatreconError
+from latrecon.estimate import LEVELS, Estimate
+from latrecon.fit_quality import FALSE_ALARM, chi2_quantile
+from latrecon.options import BaseOptions, Curve
+from latrecon.problem import Problem
+from latrecon.solvers.correlations import Kind
+from latrecon.solvers.gaussian_process import Model
+from latrecon.solvers.pdf_process import pdf_model
+from latrecon.solvers.stationary_process import spectrum_model, stationary_model
+
+MAX_DRAWN = 100_000_000
+
+
+class Options(BaseOptions):
+    """Any of the first four replaces the built-in prior by mean + amplitude * a plain process."""
+
+    mean: Annotated[float | Curve, Field(union_mode="left_to_right")] | None = None
+    """The prior's mean: a number, or one value for each grid point. Zero if left out."""
+    covariance: Kind | SkipJsonSchema[Callable[[Any, Any], Any]] | None = None
+    """A correlation function by name, or a function of (x, y). matern52 if left out."""
+    amplitude: PositiveFloat | None = None
+    """The prior's standard deviation, in the units of f. Summed over if left out."""
+    length: PositiveFloat | None = None
+    """The correlation length, in the units of x. Summed over if left out."""
+    draws: int = Field(200, ge=2, le=100_000)
+    """The number of posterior draws, from which derived quantities get their bands."""
+    seed: NonNegativeInt = 0
+    """Of the draws. The estimate and its bands do not depend on it."""
+
+    @model_validator(mode="after")
+    def _check_length(self) -> Self:
+        if callable(self.covariance) and self.length is not None:
+            raise ValueError("a covariance function holds its own length; leave out `length`")
+        return self
+
+    @property
+    def built_in(self) -> bool:
+        return self.mean is self.covariance is self.amplitude is self.length is None
+
+
+def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
+    grid = problem.grid
+    if errors and options.draws * len(grid) > MAX_DRAWN:
+        raise LatreconError(
+            f"{options.draws} draws times {len(grid)} grid points exceed the limit of "
+            f"{MAX_DRAWN:,}; ask for fewer draws"
+        )
+    mean = np.zeros(len(grid))
+    given = options.mean
+    if given is not None:
+        mean += grid.extend(given, "mean") if isinstance(given, np.ndarray) else given
+    model = _model(problem, options, mean)
+    mixture = model.mixture
+    estimate = Estimate(
+        mean + model.to_grid @ mixture.mean,
+        predicted=model.matrix @ mixture.mean + (problem.matrix @ mean if mean.any() else 0.0),
+        diagnostics={**model.diagnostics, "prior_chi2": mixture.tension},
+    )
+    # A flexible prior can reach almost any data, but only by a curve that it finds absurd.
+    limit = max(chi2_quantile(problem), chdtri(mixture.directions, FALSE_ALARM))
+    if options.amplitude is None and not callable(options.covariance) and mixture.tension > limit:
+        estimate.status = "poor_fit"
+    if errors:
+        _add_bands(estimate, model, mean)
+        estimate.draws = mean + mixture.draws(options.draws, options.seed) @ model.to_grid.T
+    return estimate
+
+
+def _model(problem: Problem, options: Options, mean: Array) -> Model:
+    if not options.built_in:
+        covariance = options.covariance or "matern52"
+        return stationary_model(problem, mean, covariance, options.amplitude, options.length)
+    on_unit_interval = np.allclose(problem.grid.edges[[0, -1]], [0, 1], rtol=0, atol=1e-6)
+    is_pdf = problem.kernel.family == "pdf" and on_unit_interval
+    return pdf_model(problem) if is_pdf else spectrum_model(problem)
+
+
+def _add_bands(estimate: Estimate, model: Model, mean: Array) -> None:
+    mixture, levels = model.mixture, np.array(LEVELS)
+    ends = mixture.quantiles(np.concatenate([1 - levels, 1 + levels]) / 2)
+    lower, upper = np.split(mean + ends @ model.to_grid.T, 2)
+    # Far out in a tail, interpolation could let the curves cross.
+    estimate.lower = np.minimum.accumulate(np.minimum(lower, estimate.value))
+    estimate.upper = np.maximum.accumulate(np.maximum(upper, estimate.value))
+    parts = np.sqrt([mixture.noise_variance, mixture.variance - mixture.noise_variance])
+    estimate.stat, estimate.syst = np.abs(parts @ model.to_grid.T)
