@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar
 
 # CPU seconds of one cell (without bands, with bands) at 32 points, rounded up.
 SECONDS = {
-    "ansatz": (0.01, 0.02),
-    "backus_gilbert": (0.02, 0.04),
+    "ansatz": (0.003, 0.02),
+    "backus_gilbert": (0.005, 0.04),
     "br": (0.02, 0.06),
     "derivative": (0.005, 0.005),
     "direct": (0.005, 0.005),
@@ -21,7 +21,7 @@ SECONDS = {
 UNMEASURED = (0.05, 0.2)
 # Long enough to hide the start of a process, short enough to lose little when one is killed.
 JOB_SECONDS = 30.0
-MAX_CELLS_PER_JOB = 2_000
+MAX_CELLS_PER_JOB = 10_000
 MAX_FLOATS_PER_JOB = 10_000_000
 # A scenario with up to this many cases gives each its own jobs.
 FEW_CASES = 16
@@ -41,6 +41,12 @@ def cell_seconds(method: str, errors: bool, n_points: int) -> float:
 def capacity(seconds: float, floats: int) -> int:
     """The cells in one job, if each takes `seconds` and leaves `floats` numbers."""
     return max(1, min(MAX_CELLS_PER_JOB, int(JOB_SECONDS / seconds), MAX_FLOATS_PER_JOB // floats))
+
+
+def curve_floats(grid: int, kept: int, realisations: int) -> int:
+    """What a cell leaves on average. A job that cannot hold all kept curves may hold only those."""
+    share = min(1.0, kept / realisations) if 6 * grid * kept <= MAX_FLOATS_PER_JOB else 1.0
+    return max(1, ceil(6 * grid * share))
 
 
 def needs(seconds: float, floats: int) -> Needs:

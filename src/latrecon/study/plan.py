@@ -149,12 +149,14 @@ class _StudyPlanner:
         folder = f"{WORK}/reconstructions/{_slug(method.name)}-{self.method_keys[place]}"
         cases = [case for case in cases if design.applies(place, case.scenario)]
         for count, alike in _by(cases, lambda case: design.wanted[case].get(place, 0)).items():
+            if not count:
+                continue
             n_points, grid = max(case.n_points for case in alike), study.grid.size or USUAL_GRID
             seconds = study.seconds_per_cell or packing.cell_seconds(
                 method.name, study.errors, n_points
             )
             asked = range(draws.start, min(count, draws.stop))
-            cells = packing.capacity(seconds, 6 * grid)
+            cells = packing.capacity(seconds, packing.curve_floats(grid, study.keep_curves, count))
             for group, part in packing.packs(alike, asked, cells, together):
                 kept = len(range(part.start, min(part.stop, study.keep_curves)))
                 floats = (6 * kept * len(group) + 4 * n_points) * grid
