@@ -13,6 +13,7 @@ studies:
     noise: [1e-2, 1e-3]
     realisations: 1            # new truths tell more than new noise
     keep_curves: 0
+    seconds_per_cell: 0.05     # few long jobs, as starting one costs more than most cells
     grid: 200
     methods: [gp, mem]
     cells:
@@ -39,23 +40,23 @@ studies:
 
   spectra: &spectrum_study
     scenarios:                 # each 4 in a row hold every family once
-      - &s8 {name: spectrum_population, part: report, sweep: {index: {from: 0, to: 7}}}
-      - &s24 {name: spectrum_population, part: report, sweep: {index: {from: 8, to: 23}}}
-      - {name: spectrum_population, part: report, sweep: {index: {from: 24, to: 47}}}
+      - &s20 {name: spectrum_population, part: report, sweep: {index: {from: 0, to: 19}}}
+      - {name: spectrum_population, part: report, sweep: {index: {from: 20, to: 47}}}
     n_points: 32
     noise: 1e-4
     realisations: 1
     keep_curves: 0
+    seconds_per_cell: 0.05
     methods:
       [{name: hlt, width: 0.25}, backus_gilbert, br, direct, generalized_br, gp, mem, quadratic]
     cells:
-      - {scenario: [*s8, *s24], method: &bounds {name: bounds, width: 0.25}}
+      - &bounds {scenario: *s20, method: {name: bounds, width: 0.25}}
       - {noise: [1e-4, 1e-3]}
-      - {scenario: *s8, method: *bounds, noise: 1e-3}
+      - {<<: *bounds, noise: 1e-3}
       - {n_points: 16}
-      - {scenario: *s8, method: *bounds, n_points: 16}
+      - {<<: *bounds, n_points: 16}
 
   spectra_correlated:
     <<: *spectrum_study
     noise_model: correlated
-    cells: [{scenario: *s8, method: *bounds}, {noise: 1e-4}]
+    cells: [*bounds, {noise: 1e-4}]
