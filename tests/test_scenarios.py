@@ -142,10 +142,10 @@ def test_bad_scenarios_name_the_cause(spec, message):
         load_scenario(spec).truth()
 
 
-@pytest.mark.parametrize("content", ["", "x f\n", "0,0;1,0\n1,0;0,5\n", "0 1\n1\n", "0 1\n1 ?\n"])
+@pytest.mark.parametrize("content", ["", "x f\n", "0 1\n1\n", "0 1\n1 ?\n"])
 def test_a_file_that_is_no_table_is_refused(tmp_path, content):
     (tmp_path / "truth.csv").write_text(content)
-    with pytest.raises(LatreconError, match="decimal points"):
+    with pytest.raises(LatreconError, match=r"truth\.csv: (it holds no rows|line \d)"):
         truth("table", path=tmp_path / "truth.csv")
 
 

@@ -26,9 +26,10 @@ def find_columns(
     if len(set(known.values())) == len(roles):
         return known
     given = {r: c for r, c in known.items() if getattr(options, f"{r}_column") is not None}
-    used = {*taken, *given.values(), *map(table.index, options.where)}
-    free = [i for i in range(table.width) if i not in used]
+    free = [i for i in range(table.width) if i not in {*taken, *given.values()}]
     open_roles = [role for role in roles if role not in given]
+    if len(free) > len(open_roles):
+        free = [i for i in free if i not in map(table.index, options.where)]
     if len(free) == len(open_roles) and len(set(given.values())) == len(given):
         in_order = given | dict(zip(open_roles, free, strict=True))
         names = {role: table.names[in_order[role]] for role in open_roles if table.names}

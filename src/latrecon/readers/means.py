@@ -27,9 +27,7 @@ def data_of_means(table: Table, options: ReadOptions, cov: Table | None = None) 
     bracketed = [i for i, cell in enumerate(table.cells[-1]) if value_and_error(cell)]
     own_column = needs_errors and (not bracketed or options.error_column is not None)
     roles = ["point", "value", "error"][: 2 + own_column]
-    # A table that comes with a covariance often lists the errors as well.
-    spare = (cov is not None or bool(cov_columns)) and table.width - len(cov_columns) == 3
-    columns = find_columns(table, [*roles, "error"] if spare else roles, options, cov_columns)
+    columns = find_columns(table, roles, options, cov_columns)
 
     keep = table.matching(options.where)
     points = table.numbers([columns["point"]], keep[:, None])[:, 0]

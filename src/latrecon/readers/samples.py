@@ -105,7 +105,7 @@ def _points_of_names(table: Table, columns: list[int]) -> Array | None:
 
 
 def _starts_with_points(samples: Array) -> bool:
-    """Measurements are neither evenly spaced nor all whole, so such a first sample is the points."""
+    """A first sample that is evenly spaced or all whole is no measurement, but the points."""
     if len(samples) < 3 or samples.shape[1] < 2:
         return False
     first, rest = samples[0], samples[1:]

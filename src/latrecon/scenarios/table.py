@@ -1,22 +1,21 @@
 """A truth that is given as a table of x and f, linear between its rows and zero outside them."""
 
-import re
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from pydantic import field_validator, model_validator
 
-from latrecon.arrays import Array, finite_array
 from latrecon.errors import LatreconError
 from latrecon.options import Curve
+from latrecon.readers import read_numbers
 from latrecon.scenarios.any_kernel import KernelOptions, family_of, kernel_truth
 from latrecon.scenarios.base import Truth
 from latrecon.scenarios.distribution import Distribution
 
 FAMILY = family_of
 MAX_ROWS = 200_000
-LAYOUT = f"A table is UTF-8 text with 2 to {MAX_ROWS} rows of x and f, written with decimal points"
+LAYOUT = f"A table has 2 to {MAX_ROWS} rows of x and f"
 
 
 class Options(KernelOptions):
@@ -41,20 +40,8 @@ class Options(KernelOptions):
         return self
 
 
-def _read(path: str) -> Array:
-    try:
-        text = Path(path).read_text("utf-8-sig").replace(",", " ").replace(";", " ")
-        rows = [line for line in text.splitlines() if line.partition("#")[0].strip()]
-        has_heading = bool(rows and re.match(r"\s*[\"']?[^\W\d]", rows[0]))
-        if len(rows) == has_heading:
-            raise ValueError("it holds no numbers")
-        return finite_array(np.loadtxt(rows[has_heading:], ndmin=2), path, 2)
-    except (OSError, ValueError) as error:
-        raise LatreconError(f"cannot read the table {path}: {error}. {LAYOUT}") from None
-
-
 def truth(options: Options) -> Truth:
-    rows = np.array([options.x, options.f]).T if options.path is None else _read(options.path)
+    rows = read_numbers(options.path) if options.path else np.array([options.x, options.f]).T
     where = options.path or "the table"
     if rows.shape[1] != 2 or not 2 <= len(rows) <= MAX_ROWS:
         raise LatreconError(f"{where} has {len(rows)} rows of {rows.shape[1]} numbers. {LAYOUT}")
