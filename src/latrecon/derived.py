@@ -20,8 +20,6 @@ from latrecon.smearing import gaussian
 
 # Quantities that need a fit for each curve use no more draws than this.
 _MAX_FITS = 64
-# A peak narrower than this many bins has an upper limit on its width, and no lower one.
-_RESOLVED_BINS = 2.0
 
 
 def moments(result: xr.Dataset, orders: Sequence[float] = (0, 1, 2)) -> xr.Dataset:
@@ -77,7 +75,7 @@ def peaks(result: xr.Dataset) -> xr.Dataset:
 
     values = np.reshape([peak[:3] for peak in found], (-1, 3))
     errors = _error(result, measure, values)
-    unresolved = values[:, 1] < _RESOLVED_BINS * weight[tops]
+    unresolved = np.array([_unresolved(x, weight, value, *peak[:2]) for peak in found], bool)
     errors[:, 1] = np.maximum(errors[:, 1], unresolved * values[:, 1])
     names = ("position", "width", "weight")
     return xr.Dataset(
@@ -85,6 +83,16 @@ def peaks(result: xr.Dataset) -> xr.Dataset:
         | {f"{name}_error": ("peak", errors[:, i]) for i, name in enumerate(names)},
         {"peak": np.arange(len(found))},
     )
+
+
+def _unresolved(x: Array, weight: Array, value: Array, position: float, width: float) -> bool:
+    """Whether the width is only an upper limit, set by the grid or by what surrounds the peak.
+
+    A Lorentzian has three times more weight within two half widths than in the next eight.
+    """
+    distance, mass = np.abs(x - position) / width, weight * value
+    crowded = mass[(distance > 2) & (distance < 10)].sum() > mass[distance <= 2].sum()
+    return bool(crowded or width < 2 * np.interp(position, x, weight))
 
 
 def _counterpart(peak: FoundPeak, candidates: list[FoundPeak]) -> tuple[float, ...]:
@@ -108,7 +116,7 @@ def potential(result: xr.Dataset) -> xr.Dataset:
     if np.isnan(real):
         raise LatreconError("the spectrum has no peak inside its grid to take a potential from")
     errors = _error(result, measure, values)
-    if -imaginary < _RESOLVED_BINS * np.interp(real, x, weight):
+    if _unresolved(x, weight, value, real, -imaginary):
         errors[1] = np.maximum(errors[1], -imaginary)
     return xr.Dataset(
         {"re_v": real, "re_v_error": errors[0], "im_v": imaginary, "im_v_error": errors[1]}

@@ -54,7 +54,7 @@ class Problem:
         """The same data and kernel on another grid."""
         twin = copy.copy(self)
         twin.grid = grid
-        for stale in ("matrix", "white_matrix"):
+        for stale in ("matrix", "white_matrix", "reach"):
             vars(twin).pop(stale, None)
         return twin
 
@@ -83,6 +83,11 @@ class Problem:
     def white_matrix(self) -> Array:
         """A in chi^2 = |A f - b|^2."""
         return self.whiten(self.matrix)
+
+    @cached_property
+    def reach(self) -> Array:
+        """The most that each row can be for |f| <= 1."""
+        return np.abs(self.matrix).sum(axis=1)
 
     @cached_property
     def white_mean(self) -> Array:

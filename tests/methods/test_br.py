@@ -153,3 +153,13 @@ def test_the_papers_posterior_in_512_bits_has_the_same_optimum():
             point, inverse = bfgs(lambda logs, g=gamma: posterior(logs, g), point, inverse)
         literal = [float(mpmath.exp(value)) for value in point]
     np.testing.assert_allclose(fast.value, literal, rtol=1e-3)
+
+
+@pytest.mark.parametrize("method", ["br", "mem"])
+@pytest.mark.parametrize("level", [1e-7, 1e4])
+def test_a_default_model_of_the_wrong_size_still_converges(method, level):
+    options = {"name": method, "default_model": np.full(1200, level), "precision": "double"}
+    poles = {0.311: 0.2, 1.437: 1.0}
+    result = latrecon.reconstruct(pole_data(poles, 1e-4, 2), "laplace", options, GRID, False)
+    assert result.status == "ok"
+    assert result.value.idxmax() < 1.6 or level > 1

@@ -16,9 +16,9 @@ class BRPrior(PositivePrior):
     """The logarithm is its own barrier, so the optima in alpha are an interior-point path."""
 
     def __init__(self, system: LeastSquares, model: Array) -> None:
-        self.model = model * system.scale
-        self.barrier = system.grid.weight
-        self.pull = self.barrier / self.model
+        self.set_model(system, model)
+        self.pull = system.grid.weight / self.model
+        self.excess, self.barrier = self.boost, self.boost * system.grid.weight
 
     def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
         return alpha * (self.pull - self.barrier / u), u / z

@@ -42,11 +42,12 @@ class EntropyPrior(PositivePrior):
     notch = 100.0
 
     def __init__(self, system: LeastSquares, model: Array) -> None:
-        self.model = model * system.scale
+        self.set_model(system, model)
+        self.inverse_start = 1 / (self.boost * self.model)
         self.weight = system.grid.weight / system.scale
         # As a share of the model's weight in an average bin, the barrier ends near 1e-8.
         share, self.excess = (1e-4, 1e4) if system.problem.kernel.family == "pdf" else (3e-2, 1e6)
-        self.barrier = np.full(model.size, share * (model @ system.grid.weight) / model.size)
+        self.barrier = np.full(model.size, share * self.boost * np.mean(model * system.grid.weight))
         self.guiding = self.excess
 
     def entropy(self, u: Array) -> float:
@@ -61,7 +62,7 @@ class EntropyPrior(PositivePrior):
     def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
         weight = alpha * self.weight
         # The barrier is centred on the model, which so stays the optimum at infinite alpha.
-        push = (alpha * self.barrier) * (1 / self.model - 1 / u)
+        push = (alpha * self.barrier) * (self.inverse_start - 1 / u)
         return weight * np.log(u / self.model) + push, u / (z + weight)
 
     def reached(self, u: Array, z: Array, alpha: float) -> float:

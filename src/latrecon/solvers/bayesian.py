@@ -120,7 +120,7 @@ def bayesian_estimate(
         variants = [rule(start(values), floor)[0] for values in model.alternatives()]
         if problem.kernel.family == "spectrum":
             # The width of a peak that the data do not resolve is set by alpha.
-            variants += [_at_alpha(start(), solver.alpha * factor) for factor in (0.25, 4.0)]
+            variants += [_at_alpha(start(), solver.alpha * factor) for factor in (1 / 32, 4)]
         estimate.variants = system.curve(np.array(variants))
         return estimate
 

@@ -52,7 +52,7 @@ def default_model(problem: Problem, choice: ModelChoice | Array, positive: bool)
 
 def flat_model(problem: Problem) -> Array:
     """The least constant that is large enough to account for every datum."""
-    reach = np.abs(problem.matrix).sum(axis=1)
+    reach = problem.reach
     needed = np.maximum(np.abs(problem.mean) - 2 * problem.whiten.scale, 0.0)
     seen = reach > 1e-200
     level = (needed[seen] / reach[seen]).max() or (problem.whiten.scale[seen] / reach[seen]).min()

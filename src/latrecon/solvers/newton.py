@@ -84,7 +84,7 @@ class _Stride:
             self.length = min(1.5 * self.length, _DECADE)
         self.value, self.alpha = value, alpha
         self.near += abs(value) < 0.5
-        self.cornered = self.near >= 10 and self.crossings >= 2
+        self.cornered = self.near >= 5 and self.crossings >= 2
 
 
 class Newton:
@@ -218,7 +218,9 @@ class Newton:
                 return
             # From the goal's neighbourhood on, alpha moves only between settled iterates.
             holding = holding or near
-            if settled and value:
+            if hardened:
+                stride = _Stride()
+            elif settled and value:
                 stride.observe(value, reached)
             reach = stride.length if self.share > 0.5 else min(stride.length, 1.0)
             if speed < 0.01 and reach == _DECADE and abs(reached / self.alpha - 1) < 0.1:

@@ -1,9 +1,12 @@
 """What the priors share, for the Newton solver: those on u > 0, and those on any u."""
 
+from math import log
+
 import numpy as np
 
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError
+from latrecon.solvers.default_models import flat_model
 from latrecon.solvers.least_squares import LeastSquares
 
 
@@ -20,13 +23,21 @@ class PositivePrior:
     # The barrier is this many times stronger than it will be in the end, by steps of `notch`.
     excess = 1.0
     notch = 4.0
+    # The iterates start near this multiple of the model.
+    boost = 1.0
+
+    def set_model(self, system: LeastSquares, model: Array) -> None:
+        """A model far too low for the data is approached from above, where steps are long."""
+        self.model = model * system.scale
+        shortfall = flat_model(system.problem)[0] / np.average(model, weights=system.grid.weight)
+        self.boost = 4.0 ** max(0, int(log(shortfall, 4) + 0.25))
 
     def first_guess(self, system: LeastSquares) -> Array:
         # A start that overshoots a datum by many decades takes a step for each of them.
         size = max(float(np.linalg.norm(system.target)), 1.0)
-        if system.chi2(self.model) < size**2:
+        if self.boost == 1 and system.chi2(self.model) < size**2:
             return self.model
-        return np.minimum(self.model, size / self.model.size)
+        return np.minimum(self.boost * self.model, size / self.model.size)
 
     def start(self, system: LeastSquares) -> tuple[Array, Array, float]:
         u = self.first_guess(system)
