@@ -9,6 +9,7 @@ from latrecon.version import __version__
 if TYPE_CHECKING:
     from latrecon.data import Data
     from latrecon.figures.result import plot
+    from latrecon.figures.stability import plot_stability
     from latrecon.mock_data import mock
     from latrecon.readers import read
     from latrecon.result import reconstruct
@@ -18,11 +19,21 @@ _HOMES = {
     "Data": "latrecon.data",
     "mock": "latrecon.mock_data",
     "plot": "latrecon.figures.result",
+    "plot_stability": "latrecon.figures.stability",
     "read": "latrecon.readers",
     "reconstruct": "latrecon.result",
 }
 
-__all__ = ["Data", "LatreconError", "__version__", "mock", "plot", "read", "reconstruct"]
+__all__ = [
+    "Data",
+    "LatreconError",
+    "__version__",
+    "mock",
+    "plot",
+    "plot_stability",
+    "read",
+    "reconstruct",
+]
 
 
 def __getattr__(name: str) -> Any:

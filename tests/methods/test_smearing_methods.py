@@ -92,3 +92,12 @@ def test_bounds_on_a_fine_grid_follow_those_at_single_points():
     slack = 0.1 * (exact.upper - exact.lower)
     assert (abs(fine.lower - exact.lower) < slack).all()
     assert (abs(fine.upper - exact.upper) < slack).all()
+
+
+def test_the_stability_plot_shows_the_scan(tmp_path):
+    result = latrecon.reconstruct(random_poles(0)[0], "laplace", "hlt", CENTRES)
+    figure = latrecon.plot_stability(result, [0.6], tmp_path / "stability.png")
+    lambdas, values = figure.axes[0].containers[0][0].get_data()
+    expected = result.scan_value.sel({"x": 0.6, "lambda": np.array(lambdas, float)})
+    np.testing.assert_allclose(np.array(values, float), expected)
+    assert (tmp_path / "stability.png").stat().st_size > 0

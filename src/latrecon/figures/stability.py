@@ -1,0 +1,44 @@
+"""`plot_stability`: HLT's result against lambda."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+from matplotlib.figure import Figure
+
+from latrecon.errors import LatreconError
+from latrecon.figures import style
+from latrecon.figures.export import save_figure
+from latrecon.wording import number
+
+# Decades of lambda shown on each side of the chosen one.
+_SPAN = 3.2
+
+
+def plot_stability(
+    result: xr.Dataset, centres: Sequence[float] | None = None, path: str | Path | None = None
+) -> Figure:
+    """One panel for each centre, by default three from the lower part of the grid."""
+    if "scan_value" not in result:
+        raise LatreconError("plot_stability takes a result of the method hlt")
+    sheet = style.Sheet(note="Points: each λ, with statistical errors. Band: the result, at 68%.")
+    wanted = np.quantile(result["x"].values, [0.1, 0.2, 0.35]) if centres is None else centres
+    for start in range(0, len(wanted), 3):
+        row = wanted[start : start + 3]
+        for axes, centre in zip(sheet.row(len(row), 1.6, columns=3), row, strict=True):
+            at = result.sel(x=centre, method="nearest")
+            chosen = float(at["chosen_lambda"])
+            near = at.isel({"lambda": np.abs(np.log10(at["lambda"].values / chosen)) < _SPAN})
+            axes.errorbar(
+                near["lambda"], near["scan_value"], near["scan_error"], ls="", **style.series(0)
+            )
+            axes.axhspan(at["lower"][0], at["upper"][0], color=style.colour(1), alpha=0.25, lw=0)
+            axes.axvline(chosen, color=style.GREY, linewidth=0.6)
+            style.log_axis(axes, "x", chosen / 10**_SPAN, chosen * 10**_SPAN)
+            style.linear_y(axes, *axes.get_ylim())
+            style.label(axes, "λ", "smeared f", f"centre {number(float(at['x']))}")
+    figure = sheet.finish()
+    if path is not None:
+        save_figure(figure, path)
+    return figure
