@@ -72,7 +72,7 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     if options.amplitude is None and not callable(options.covariance) and mixture.tension > limit:
         estimate.status = "poor_fit"
     if errors:
-        _add_bands(estimate, model, mean)
+        _add_bands(estimate, model)
         estimate.draws = mean + mixture.draws(options.draws, options.seed) @ model.to_grid.T
     return estimate
 
@@ -86,12 +86,15 @@ def _model(problem: Problem, options: Options, mean: Array) -> Model:
     return pdf_model(problem) if is_pdf else spectrum_model(problem)
 
 
-def _add_bands(estimate: Estimate, model: Model, mean: Array) -> None:
+def _add_bands(estimate: Estimate, model: Model) -> None:
     mixture, levels = model.mixture, np.array(LEVELS)
     ends = mixture.quantiles(np.concatenate([1 - levels, 1 + levels]) / 2)
-    lower, upper = np.split(mean + ends @ model.to_grid.T, 2)
+    # The quantiles reach the grid in units of the standard deviation.
+    unit = np.abs(model.to_grid @ np.sqrt(mixture.variance))
+    offsets = (ends - mixture.mean) @ model.to_grid.T / np.where(unit > 0, unit, 1.0)
+    below, above = np.split(offsets * model.spread(mixture.variance), 2)
     # Far out in a tail, interpolation could let the curves cross.
-    estimate.lower = np.minimum.accumulate(np.minimum(lower, estimate.value))
-    estimate.upper = np.maximum.accumulate(np.maximum(upper, estimate.value))
-    parts = np.sqrt([mixture.noise_variance, mixture.variance - mixture.noise_variance])
-    estimate.stat, estimate.syst = np.abs(parts @ model.to_grid.T)
+    estimate.lower = estimate.value + np.minimum.accumulate(np.minimum(below, 0.0))
+    estimate.upper = estimate.value + np.maximum.accumulate(np.maximum(above, 0.0))
+    estimate.stat = model.spread(mixture.noise_variance)
+    estimate.syst = model.spread(mixture.variance - mixture.noise_variance)

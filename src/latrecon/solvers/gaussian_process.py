@@ -186,3 +186,11 @@ class Model(NamedTuple):
     to_grid: csr_array
     matrix: Array
     diagnostics: dict[str, Any]
+    # `to_grid` only interpolates, and neither averages nor rescales.
+    interpolates: bool = False
+
+    def spread(self, variance: Array) -> Array:
+        """The standard deviation on the grid. A variance is the smoother curve to interpolate."""
+        if self.interpolates:
+            return np.sqrt(np.abs(self.to_grid @ variance))
+        return np.abs(self.to_grid @ np.sqrt(variance))

@@ -45,8 +45,9 @@ TEXTURES = {
     "rough": Texture(0.03, 0.7, 0.35, 0.5, 0.05, 0.25),
     "free": Texture(0.002, 2.0, 0.35, 2.0, 0.5, 0.5),
 }
-# The search for (a, b) starts under this one.
-FIRST = "bumps"
+# The search for (a, b) starts under the first of these. The others may favour distant exponents,
+# and also try a start of their own.
+SCOUTS = ("bumps", "rough", "free")
 
 
 @lru_cache(8)
@@ -133,6 +134,11 @@ class _Shapes:
         covariance = ((places - centre).T * share) @ (places - centre) + cell @ within @ cell.T
         return cells, Region(centre, np.linalg.cholesky(covariance))
 
+    def follow(self, region: Region, root: Array, odds: float) -> Posteriors:
+        for lattice in (COARSE, COARSE, FINE):
+            cells, region = self.condition(region, lattice, root, odds)
+        return cells
+
 
 def pdf_model(problem: Problem) -> Model:
     edges = problem.grid.edges
@@ -142,13 +148,13 @@ def pdf_model(problem: Problem) -> Model:
     matrix = problem.kernel_at(x) @ masses
     shapes, roots = _Shapes(problem, mesh, matrix, np.gradient(mesh.x)), _roots(mesh)
 
-    _, start = shapes.condition(Region(CENTRE, np.diag(SPREAD)), WIDE, roots[FIRST], 1.0)
+    anywhere = Region(CENTRE, np.diag(SPREAD))
+    starts = {name: shapes.condition(anywhere, WIDE, roots[name], 1.0)[1] for name in SCOUTS}
     groups = []
     for name, texture in TEXTURES.items():
-        region = start
-        for lattice in (COARSE, COARSE, FINE):
-            cells, region = shapes.condition(region, lattice, roots[name], texture.odds)
-        groups.append(cells)
+        scouts = [scout for scout in SCOUTS if scout in (SCOUTS[0], name)]
+        found = [shapes.follow(starts[scout], roots[name], texture.odds) for scout in scouts]
+        groups.append(max(found, key=lambda cells: np.logaddexp.reduce(cells.log_weight)))
     mixture = Mixture(groups)
     leading = int(np.argmax(mixture.shares))
     diagnostics = {"prior": "pdf", "texture": list(TEXTURES)[leading]}

@@ -83,7 +83,7 @@ def stationary_model(
         roots, amplitude = [_users_root(covariance, nodes)], amplitude or 1.0
     else:
         count = USUAL_NODES if length is None else NODES_PER_LENGTH[covariance] * np.ptp(x) / length
-        nodes, to_grid = _nodes(x, int(np.clip(count, 32, MAX_NODES)))
+        nodes, to_grid = _nodes(x, int(np.clip(count, 128, MAX_NODES)))
         if nodes.size < x.size and lengths[0] < 2 * (nodes[1] - nodes[0]):
             raise LatreconError(
                 f"length = {length:g} is below 1/{MAX_NODES // 2} of the grid's range; raise it, "
@@ -100,7 +100,7 @@ def stationary_model(
     }
     if not callable(covariance):
         diagnostics["length"] = _geometric_mean(mixture, lengths[mixture.group])
-    return Model(mixture, to_grid, matrix, diagnostics)
+    return Model(mixture, to_grid, matrix, diagnostics, interpolates=True)
 
 
 def spectrum_model(problem: Problem) -> Model:
