@@ -33,7 +33,8 @@ def plot_stability(
             axes.errorbar(
                 near["lambda"], near["scan_value"], near["scan_error"], ls="", **style.series(0)
             )
-            axes.axhspan(at["lower"][0], at["upper"][0], color=style.colour(1), alpha=0.25, lw=0)
+            low, high = float(at["lower"][0]), float(at["upper"][0])
+            axes.axhspan(low, high, color=style.colour(1), alpha=0.25, lw=0)
             axes.axvline(chosen, color=style.GREY, linewidth=0.6)
             style.log_axis(axes, "x", chosen / 10**_SPAN, chosen * 10**_SPAN)
             style.linear_y(axes, *axes.get_ylim())

@@ -15,8 +15,9 @@ from latrecon.solvers.newton import Newton, with_enough_precision
 from latrecon.solvers.priors import PositivePrior
 from latrecon.solvers.support import SmearingOptions, Support
 
-# A bound lies outside the true extreme by at most this share of its distance from the centre.
-GAP = 0.05
+# The barrier is weakened until a bound moves by less than this share of its distance from the
+# centre. What it could still gain is several times less.
+SETTLED = 0.1
 # On a finer grid, bounds are solved for this many times in a width, and interpolated.
 CENTRES_PER_WIDTH = 3
 
@@ -39,6 +40,9 @@ class LinearCost(PositivePrior):
     def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
         return alpha * (self.cost - self.barrier / u), u / z
 
+    def soften(self, u: Array, z: Array, alpha: float) -> Array:
+        return np.maximum(z, alpha * self.barrier / u)
+
 
 def _aim(solver: Newton, floor: Floor, chi2: float, exact: bool = True) -> None:
     excess = chi2 - floor.chi2
@@ -57,24 +61,26 @@ def _least(centre: Newton, floor: Floor, cost: Array, size: float, limits: Array
     # Start with a cost that is too weak to move the centre far.
     unit = max(3 * float(np.abs(cost) @ centre.u), 1e-200)
     prior.cost = cost / unit
-    bounds = []
-    for limit in limits:
+
+    def bound(limit: float) -> float:
+        """The barrier's total weight is the duality gap."""
         _aim(solver, floor, limit, exact=False)
-        for _ in range(30):
-            # The barrier's total weight is the duality gap. At the centre it held all of chi^2.
-            gap = float(prior.barrier.sum())
-            if gap * unit < GAP * max(abs(cost @ (solver.u - centre.u)), 1e-3 * size):
-                break
-            share = min(gap * solver.alpha / centre.alpha, 1 - 1e-9)
-            # The cost's part of chi^2 grows as alpha^2, and must make up for the barrier's.
-            linear, quadratic = share / prior.notch, 1 - share
-            solver.alpha *= 2 / (linear + sqrt(linear**2 + 4 * quadratic))
-            prior.barrier = prior.barrier / prior.notch
-            _aim(solver, floor, limit, exact=False)
         solver.converge()
         slack = float(prior.barrier.sum()) + (limit - solver.chi2) / (2 * solver.alpha)
-        bounds.append(float(cost @ solver.u) - unit * slack)
-    return np.array(bounds)
+        return float(cost @ solver.u) - unit * slack
+
+    best, central = bound(limits[0]), float(cost @ centre.u)
+    for _ in range(30):
+        # At the centre the barrier held all of chi^2. The cost's part, which grows as alpha^2,
+        # must make up for what a weaker barrier gives away.
+        share = min(float(prior.barrier.sum()) * solver.alpha / centre.alpha, 1 - 1e-9)
+        linear, quadratic = share / prior.notch, 1 - share
+        solver.alpha *= 2 / (linear + sqrt(linear**2 + 4 * quadratic))
+        prior.barrier = prior.barrier / prior.notch
+        previous, best = best, bound(limits[0])
+        if best - previous < SETTLED * max(central - best, 1e-3 * size):
+            break
+    return np.array([best, *map(bound, limits[1:])])
 
 
 def solve(problem: Problem, options: Options, errors: bool) -> Estimate:

@@ -78,9 +78,28 @@ class _Scan(NamedTuple):
     shift: Array  # the systematic error, with a sign
 
 
-def _scan(
-    norms: list[_Norm], centres: Array, lambdas: Array, bias: tuple[Array, Array] | None
-) -> _Scan:
+class _Trial(NamedTuple):
+    """A spectrum that fits the data: its poles, and its data in the singular basis."""
+
+    poles: Array
+    weights: Array
+    signal: Array
+
+
+def _bias(norm: _Norm, trial: _Trial, centres: Array, lambdas: Array) -> Array:
+    """What g makes of the trial spectrum, against its true smearing.
+
+    This oscillates with the centre, so its root mean square over a width is taken, with its sign.
+    """
+    misses = [
+        norm.coefficients(near, lambdas) @ trial.signal
+        - norm.support.at(near, trial.poles) @ trial.weights
+        for near in centres + norm.support.width * np.array([[0.0], [-0.4], [0.4]])
+    ]
+    return np.copysign(np.sqrt(np.mean(np.square(misses), axis=0)), misses[0])
+
+
+def _scan(norms: list[_Norm], centres: Array, lambdas: Array, trial: _Trial | None) -> _Scan:
     main = norms[0].coefficients(centres, lambdas)
     values, errors = main @ norms[0].signal, np.linalg.norm(main, axis=2)
     ahead = (lambdas[None, :] < lambdas[:, None]) & (lambdas >= 0.99 * LOOKAHEAD * lambdas[:, None])
@@ -93,10 +112,10 @@ def _scan(
         across = other @ norm.signal - values
         stable &= np.abs(across) <= TOLERANCE * np.hypot(errors, np.linalg.norm(other, axis=2))
     missed = np.zeros(values.shape)
-    if bias is not None:
-        # What the coefficients make of a spectrum that fits the data, against its true smearing.
-        missed = main @ bias[0] - bias[1]
-        stable &= np.abs(missed) <= TOLERANCE * errors
+    if trial is not None:
+        # A sum of poles is close to the worst case, so its bias counts as two standard deviations.
+        missed = _bias(norms[0], trial, centres, lambdas) / 2
+        stable &= np.abs(missed) <= errors
     stable[-1] = True
     chosen, columns = stable.argmax(axis=0), np.arange(centres.size)
     decade_on = np.abs(np.log10(lambdas[:, None] / lambdas[chosen]) + 1).argmin(axis=0)
@@ -119,22 +138,14 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     main = norms[0]
     # HLT is not a fit. Without the positive one, this is the part of the data that it can use.
     predicted = problem.whiten.colour(main.left @ main.signal)
+    trial = None
     if options.positive:
         system, floor = support.positive_fit(step=1 / 2, growth=0.05, thorough=False)
         predicted, used = system.predict(floor.solution), floor.solution > 0
-        poles = system.grid.x[used]
-        weights = (floor.solution * system.grid.weight / system.scale)[used]
-        fitted = problem.whiten(predicted) @ main.left
-    x = problem.grid.x
-    scans = [
-        _scan(
-            norms,
-            block,
-            lambdas,
-            (fitted, support.at(block, poles) @ weights) if options.positive else None,
-        )
-        for block in np.array_split(x, 1 + x.size // _BLOCK)
-    ]
+        weights = floor.solution * system.grid.weight / system.scale
+        trial = _Trial(system.grid.x[used], weights[used], problem.whiten(predicted) @ main.left)
+    blocks = np.array_split(problem.grid.x, 1 + len(problem.grid) // _BLOCK)
+    scans = [_scan(norms, block, lambdas, trial) for block in blocks]
     scan = _Scan(*(np.concatenate(parts, axis=-1) for parts in zip(*scans, strict=True)))
     value = main.signal @ scan.coefficients
     estimate = Estimate(value, predicted, smearing=support.smearing, judge_fit=False)

@@ -115,7 +115,7 @@ def _bryan(power: float, solver: Newton, floor: Floor) -> tuple[Array, None]:
     return share @ np.array(solutions) / share.sum(), None
 
 
-def _chi2kink(solver: Newton, floor: Floor) -> tuple[Array, None]:
+def _chi2kink(solver: Newton, floor: Floor) -> tuple[Array, float | None]:
     """Fit a step to log chi^2 against log alpha, and take the bend at its foot."""
     walker = solver.fork()
     top, ceiling = solver.alpha * 1e3, solver.system.chi2(solver.prior.model)

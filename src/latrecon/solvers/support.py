@@ -63,7 +63,8 @@ class Support:
 
     def edges(self, step: float, growth: float) -> Array:
         """Edges `step` widths apart under the smearing, and graded to follow the kernel."""
-        even = np.linspace(*self.near, 2 + int(np.ptp(self.near) / (step * self.width)))
+        start, end = self.near
+        even = np.linspace(start, end, 2 + int((end - start) / (step * self.width)))
         if self.problem.kernel.family == "pdf":
             bins = int((1 + self.latest / 10) / growth)
             graded = self.low + (self.high - self.low) * np.linspace(0, 1, bins + 1) ** 2
