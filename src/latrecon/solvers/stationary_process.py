@@ -108,8 +108,8 @@ def spectrum_model(problem: Problem) -> Model:
     x, level = problem.grid.x, flat_model(problem)[0]
     nodes, to_grid = _nodes(x, USUAL_NODES)
     size = np.abs(problem.mean) + problem.whiten.scale
-    # A peak of height `level` and a hundredth of the range would be this multiple of the data.
-    excess = np.linalg.norm(problem.matrix / size[:, None], axis=0) / problem.grid.weight
+    # A peak of height `level` and a hundredth of the range overshoots the data by this factor.
+    excess = (np.abs(problem.matrix) / size[:, None]).max(axis=0) / problem.grid.weight
     excess *= level * np.ptp(x) / 100
     # The steep part of the envelope is applied on the grid, and only a mild one at the nodes.
     to_grid = diags_array(level / (1 + excess)) @ to_grid
