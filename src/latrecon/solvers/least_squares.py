@@ -5,13 +5,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import nnls
 
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.fit_quality import chi2_quantile, misfit
 from latrecon.grids import Grid
 from latrecon.problem import Problem
+from latrecon.solvers.positive_fit import best_positive_fit
 
 _SUBDIVISIONS = 5
 _MAX_REFINEMENTS = 8
@@ -78,12 +78,7 @@ class LeastSquares:
 
     @cached_property
     def positive_floor(self) -> Floor:
-        # Householder steps keep the digits of light rows only if the heavy ones come first.
-        order = np.argsort(-np.abs(self.target))
-        try:
-            u, _ = nnls(self.matrix[order], self.target[order], maxiter=200 * order.size + 1000)
-        except RuntimeError as error:
-            raise LatreconError(f"the search for the best positive fit failed: {error}") from error
+        u = best_positive_fit(self.matrix, self.target)
         return Floor(self.chi2(u), max(1, int(np.count_nonzero(u))), u)
 
     @cached_property

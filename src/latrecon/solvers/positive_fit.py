@@ -1,0 +1,43 @@
+"""Non-negative least squares, for columns that vary smoothly along a grid."""
+
+import numpy as np
+from scipy.optimize import nnls
+
+from latrecon.arrays import Array
+from latrecon.errors import LatreconError
+
+_COARSE_COLUMNS = 100
+
+
+def best_positive_fit(matrix: Array, target: Array) -> Array:
+    """The u >= 0 that minimises |matrix @ u - target|.
+
+    The fit uses few columns, so it starts on a coarse set. It then adds those near the ones in
+    use, and those that would help most, until no column is left that would help.
+    """
+    # Householder steps keep the digits of light rows only if the heavy ones come first.
+    order = np.argsort(-np.abs(target))
+    matrix, target = matrix[order], target[order]
+    size = matrix.shape[1]
+    stride = max(1, size // _COARSE_COLUMNS)
+    nearby = np.arange(-stride, stride + 1)
+    if stride > 8:
+        steps = np.unique(np.geomspace(1, stride, 6).astype(int))
+        nearby = np.concatenate([-steps, [0], steps])
+    tried = np.zeros(size, bool)
+    tried[::stride] = tried[-1] = True
+    while True:
+        columns = np.flatnonzero(tried)
+        try:
+            values, _ = nnls(matrix[:, columns], target, maxiter=200 * target.size + 1000)
+        except RuntimeError as error:
+            raise LatreconError(f"the search for the best positive fit failed: {error}") from error
+        used = columns[values > 0]
+        gain = (target - matrix[:, used] @ values[values > 0]) @ matrix
+        inner = gain[1:-1]
+        tops = 1 + np.flatnonzero((inner > 0) & (inner >= gain[:-2]) & (inner >= gain[2:]))
+        if tried[tops].all() and tried[np.clip(used[:, None] + [-1, 1], 0, size - 1)].all():
+            u = np.zeros(size)
+            u[columns] = values
+            return u
+        tried[np.clip(np.append(used, tops)[:, None] + nearby, 0, size - 1)] = True
