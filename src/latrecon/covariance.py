@@ -32,11 +32,15 @@ class Whitening:
     def __call__(self, values: Array) -> Array:
         """W @ values, for a vector or a matrix with one row per datum."""
         scaled = values.T / self.scale
-        return (scaled if self.axes is None else scaled @ self.axes / self.spread).T
+        if self.axes is None or self.spread is None:
+            return scaled.T
+        return (scaled @ self.axes / self.spread).T
 
     def colour(self, white: Array) -> Array:
         """W^-1 @ white, which turns unit normal noise into noise of the data."""
-        mixed = white.T if self.axes is None else (white.T * self.spread) @ self.axes.T
+        mixed = white.T
+        if self.axes is not None and self.spread is not None:
+            mixed = (mixed * self.spread) @ self.axes.T
         return (mixed * self.scale).T
 
 

@@ -154,7 +154,7 @@ def _check_size(size: int) -> None:
 
 
 def _checked_error(error: ArrayLike, size: int) -> Array:
-    values = finite_array([error] * size if np.isscalar(error) else error, "error", 1)
+    values = finite_array(np.full(size, error) if np.isscalar(error) else error, "error", 1)
     if values.size != size:
         raise LatreconError(f"there are {size} points but {values.size} errors")
     if (values < 0).any():

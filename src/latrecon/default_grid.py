@@ -1,5 +1,7 @@
 """The grid that is used when the user gives none."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from latrecon.arrays import Array
@@ -14,6 +16,10 @@ _PROBE_POINTS = 96
 _PROBE_POLES = 160
 # A range is too narrow once it costs this much chi^2.
 _COST = 16.0
+# The grid reaches this many times as far as a fit needs.
+_MARGIN = 3.0
+# At the last time, the grid's lowest frequency outweighs the ground state by e^this at most.
+_DEPTH = 10.0
 
 
 def default_grid(data: Data, kernel: Kernel) -> Array:
@@ -23,14 +29,28 @@ def default_grid(data: Data, kernel: Kernel) -> Array:
     if times.size < 3:
         return np.linspace(0.0, 6 / (np.abs(times).max() or 1.0) * times.size, SIZE)
     # Higher frequencies reach only the first point, where the last bins can stand in for them.
-    ceiling, resolution = 6 / np.quantile(np.diff(times), 0.25), 1 / np.ptp(times)
+    ceiling, resolution = 6 / float(np.quantile(np.diff(times), 0.25)), 1 / float(np.ptp(times))
     if kernel.name == "custom":
         return np.linspace(0.0, ceiling, SIZE)
     probe = _thinned(data)
-    low, high = _needed_range(probe, kernel, ceiling, resolution)
+    fits = _range_test(probe, kernel, ceiling, resolution)
+    low = high = ceiling
+    while high > 4 * resolution and fits(-np.inf, high / 2):
+        high /= 2
+    high = min(_MARGIN * high, ceiling)
+    if kernel.symmetric or (kernel.name == "laplace" and fits(0.0, np.inf)):
+        low = 0.0
+    while low > resolution and fits(-low / 2, np.inf):
+        low /= 2
+    low = 0.0 - min(_MARGIN * low, ceiling)
     if kernel.name == "fermionic":
         return _graded(low, high, 0.0, 10 * resolution, SIZE)
     centre = float(np.clip(_ground_state(probe, kernel, high, resolution), low, high))
+    # Far below a heavy state the data exclude any weight, and would hold a flat default model
+    # down by so many decades that it could not reach the state.
+    gap = centre - _DEPTH / times[-1] if times[-1] > 0 else 0.0
+    if low == 0 < gap and fits(gap, np.inf):
+        low = gap
     return _graded(low, high, centre, 0.02 * max(abs(centre), resolution), SIZE)
 
 
@@ -52,10 +72,10 @@ def _thinned(data: Data) -> Data:
     return data.take(order)
 
 
-def _needed_range(
+def _range_test(
     data: Data, kernel: Kernel, ceiling: float, resolution: float
-) -> tuple[float, float]:
-    """A few times the narrowest range on which a positive spectrum fits as well as on any."""
+) -> Callable[[float, float], bool]:
+    """Tells whether a positive spectrum on a range fits about as well as one on any range."""
     from scipy.optimize import nnls
 
     signed = kernel.name in ("laplace", "fermionic")
@@ -75,19 +95,11 @@ def _needed_range(
 
     best = chi2(-np.inf, np.inf)
     limit = best + _COST * max(1.0, best / len(data))
-    low = high = ceiling
-    while high > 4 * resolution and chi2(-np.inf, high / 2) <= limit < np.inf:
-        high /= 2
-    high = min(3 * high, ceiling)
-    if not signed or (kernel.name == "laplace" and chi2(0.0, np.inf) <= limit):
-        return 0.0, high
-    while low > resolution and chi2(-low / 2, np.inf) <= limit < np.inf:
-        low /= 2
-    return -min(3 * low, ceiling), high
+    return lambda low, high: chi2(low, high) <= limit < np.inf
 
 
 def _ground_state(data: Data, kernel: Kernel, highest: float, resolution: float) -> float:
-    """The effective mass over the later half of the times that have a signal."""
+    """The effective mass over the last quarter of the times that have a signal."""
     times = data.points
     if isinstance(kernel, FiniteExtent):
         times = np.minimum(times, kernel.extent - times)
@@ -95,8 +107,13 @@ def _ground_state(data: Data, kernel: Kernel, highest: float, resolution: float)
     clear = order[np.logical_and.accumulate((data.mean > 10 * data.error)[order])]
     if clear.size < 2:
         return 0.0
-    pair = clear[[(clear.size - 1) // 2, -1]]
+    pair = clear[[3 * (clear.size - 1) // 4, -1]]
+    if times[pair[0]] == times[pair[1]]:
+        return 0.0
+    fall = -np.diff(np.log(data.mean[pair]))[0]
+    if kernel.name == "laplace":
+        return float(fall / np.diff(times[pair])[0])
     x = np.geomspace(1e-3 * resolution, highest, 400)
     early, late = kernel(times[pair], x)
-    fall = np.log(early[late > 0]) - np.log(late[late > 0])
-    return float(np.interp(-np.diff(np.log(data.mean[pair]))[0], fall, x[late > 0]))
+    seen = late > 0
+    return float(np.interp(fall, np.log(early[seen]) - np.log(late[seen]), x[seen]))

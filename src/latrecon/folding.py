@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from latrecon.arrays import Array
 from latrecon.data import Data
 from latrecon.errors import LatreconError
 from latrecon.kernels import FiniteExtent, Kernel
@@ -69,7 +68,9 @@ def _check_conventions(data: Data, kernel: Kernel) -> None:
         )
 
 
-def _check_symmetry(data: Data, average: Array, error: Array, kernel: FiniteExtent) -> None:
+def _check_symmetry(
+    data: Data, average: np.ndarray, error: np.ndarray, kernel: FiniteExtent
+) -> None:
     """Averaging would hide halves that disagree, as they do under a wrong extent."""
     gap = np.abs(data.mean - average)
     # Errors from few samples can be far too small by chance.

@@ -201,6 +201,11 @@ def test_three_gaussians_from_4001_rows(documented, reference_data):
     assert (abs(result["value"] - truth) * result["weight"]).sum() < 0.2
 
 
+def test_a_heavy_state_at_late_times(documented):
+    found = derived.peaks(documented("etas-Ds.h5", "--dataset Ds --t-min 20"))
+    assert found["position"][0] == pytest.approx(1.20165, abs=1e-3)
+
+
 def test_real_data_that_no_positive_spectrum_fits(documented):
     assert "--t-min 2" in documented("etas.data", "--t-min 0", fails=True)
     assert "oscillate" in documented("etas-Ds.h5", "--dataset Ds", fails=True)

@@ -58,7 +58,7 @@ def test_other_conventions_are_refused():
             Problem(Data(points, mean, 1e-4), {"name": kernel, "extent": extent})
 
 
-@pytest.mark.parametrize("lowest", [-0.4, 0.02, 0.3, 1.5])
+@pytest.mark.parametrize("lowest", [-0.437, 0.02, 0.3, 1.5])
 @pytest.mark.parametrize("unit", [1.0, 197.0])
 def test_the_default_grid_resolves_the_ground_state(lowest, unit):
     t = np.arange(1.0, 33.0)

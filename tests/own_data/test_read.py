@@ -44,6 +44,7 @@ def assert_is_the_sample(data, points=TIMES):
         CLEAN.replace("\n", "\r"),
         "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
         "# mesuré\n".encode("latin-1") + CLEAN.encode(),
+        "t, C, dC\n" + CLEAN.replace(" ", ", "),
         "Run 7 of 2024\n\nt mean error\n" + CLEAN,
         "Results,,\n,,\nt,C(t),dC\n0,1.5,0.01\n,,\n1,-0.25,0.02\n2.5,0.125,0.03\n",
         "# error mean t\n0.03 0.125 2.5\n0.01 1.5 0 # first\n0.02 \u22120.25 1\n",
@@ -86,6 +87,7 @@ def test_text_as_people_save_it(read, text):
         ("0 .5\n1 .2\n0 .6\n", {"samples": "raw", "layout": "long"}, "every sample needs"),
         ("0 .5\n1 .2\n1 .3\n0 .6\n", {"samples": "raw", "layout": "long"}, "--sample-column"),
         ("0 1 1 .5\n1 2 .2 1\n", {"cov_columns": "3-4"}, "line 1, column 4 = 0.5.*symmetric"),
+        ("cfg,t,C\n0,1,\n1,1,\n", {"samples": "raw", "layout": "long"}, "3 .C.: the cell is empty"),
         (CLEAN, {"t_min": 9}, "no point lies"),
         (CLEAN, {"where": {1: 7}}, "no row has"),
         (CLEAN, {"tmin": 1}, "did you mean 't_min'"),
@@ -171,7 +173,7 @@ def test_binary_formats(tmp_path):
     book = openpyxl.Workbook()
     for row in [["Pion"], [], [None, *TIMES], *([None, *row] for row in SAMPLES)]:
         book.active.append(row)
-    book.create_sheet("empty")
+    book.create_sheet("Read me", 0).append(["Measured in", 2024])
     book.save(tmp_path / "a.xlsx")
     (tmp_path / "a.txt.gz").write_bytes(gzip.compress(text_of(SAMPLES).encode()))
     for name, options in [

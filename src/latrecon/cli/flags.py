@@ -14,7 +14,13 @@ from latrecon.grids import MAX_GRID
 from latrecon.options import load_module
 from latrecon.readers import ReadOptions, read_numbers
 
-_METAVARS = {"where": "COLUMN=VALUE", "cov_file": "FILE", "dataset": "NAME", "points": "POINTS"}
+_METAVARS = {
+    "where": "COLUMN=VALUE",
+    "cov_file": "FILE",
+    "dataset": "NAME",
+    "cov_columns": "COLUMNS",
+    "points": "POINTS",
+}
 _SYNTAX = {
     "where": " As z=0.254 or z=0.1:0.4; may be repeated.",
     "points": " Values are written 0,0.5,2 or FIRST:LAST[:STEP].",

@@ -80,7 +80,8 @@ def run(args: argparse.Namespace) -> int:
     from latrecon.cli.outputs import write_results
 
     print(summary.of_data(args.file, data), flush=True)
-    results, faults = {}, []
+    results: dict[str, Any] = {}
+    faults = []
     for count, (label, method) in enumerate(methods.items(), 1):
         try:
             with progress(f"{label} ({count} of {len(methods)})"):

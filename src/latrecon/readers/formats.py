@@ -10,6 +10,7 @@ from latrecon.data import Data
 from latrecon.errors import LatreconError
 from latrecon.readers import gvar_text
 from latrecon.readers.arrays import Contents, contents_of_arrays
+from latrecon.readers.cells import is_numeric
 from latrecon.readers.options import Format, ReadOptions, option
 from latrecon.readers.selection import in_range, pick
 from latrecon.readers.table import table_of_rows
@@ -61,7 +62,7 @@ def _xlsx(path: Path, options: ReadOptions) -> Contents:
         for sheet in book.worksheets:
             # Some programs record a wrong size, which would cut the table short.
             sheet.reset_dimensions()
-        filled = [s.title for s in book.worksheets if any(any(row) for row in s.values)]
+        filled = [s.title for s in book.worksheets if any(map(_has_numbers, s.values))]
         rows = [
             (count, [c.strip() if isinstance(c, str) else "" if c is None else c for c in cells])
             for count, cells in enumerate(book[pick(filled, options, "sheet")].values, 1)
@@ -69,6 +70,10 @@ def _xlsx(path: Path, options: ReadOptions) -> Contents:
         ]
     uncommented = [row for row in rows if not (row[1] and str(row[1][0]).startswith("# "))]
     return table_of_rows(uncommented, unit="row"), None, options
+
+
+def _has_numbers(row: tuple[Any, ...]) -> bool:
+    return sum(map(is_numeric, row)) > 1
 
 
 def _numpy(path: Path, options: ReadOptions) -> Contents:

@@ -37,7 +37,7 @@ class ReadOptions(BaseOptions):
     """A file with the covariance of the means, in the order of the table's rows."""
     error: NonNegativeFloat | None = None
     """One absolute error for all points, where the file has none."""
-    n_samples: int | None = Field(None, ge=2)
+    n_samples: int | None = Field(default=None, ge=2)
     """The number of independent measurements behind a covariance or bootstrap samples."""
     points: tuple[float, ...] | Literal["first", "index"] | None = None
     """The points of samples in rows or columns: their values, the `first` row or column, or the

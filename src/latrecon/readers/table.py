@@ -119,7 +119,7 @@ def heading(rows: Sequence[Row], width: int) -> tuple[str, ...]:
     return max(named, key=lambda names: sum(bool(role_of(n)) for n in names), default=())
 
 
-def table_of_rows(rows: list[Row], comments: Sequence[Row] = (), unit: str = "line") -> Table:
+def table_of_rows(rows: Sequence[Row], comments: Sequence[Row] = (), unit: str = "line") -> Table:
     """Drop empty rows, margins and titles, and check that the rest is rectangular."""
     rows = [row for row in rows if any(cell != "" for cell in row[1])]
     usual = sum(cell != "" for cell in rows[len(rows) * 2 // 3][1]) if rows else 0
@@ -131,12 +131,13 @@ def table_of_rows(rows: list[Row], comments: Sequence[Row] = (), unit: str = "li
         start += is_numeric(rows[start + 1][1][0])
     body = rows[start:]
     lengths = np.array([_used_length(cells) for _, cells in body])
-    width = int(np.bincount(lengths)[::-1].argmax())
-    width = int(lengths.max()) - width
+    # The commonest length, and the greatest of equals.
+    width = int(lengths.max() - np.bincount(lengths)[::-1].argmax())
     above = [row for row in comments if row[0] < body[0][0]] + rows[:start]
     # Under a heading, a last column such as "notes" may be mostly empty.
-    if start and _used_length(rows[start - 1][1]) >= lengths.max() and unit != "line":
-        width = _used_length(rows[start - 1][1])
+    named = _used_length(rows[start - 1][1]) if start else 0
+    if named >= lengths.max() and (unit != "line" or named <= len(body[-1][1])):
+        width = named
     for (line, cells), length in zip(body, lengths, strict=True):
         if length > width or (len(cells) < width and unit == "line"):
             top = f", or pass {option('skip_rows', line)}" if line == body[0][0] else ""

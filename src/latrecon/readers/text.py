@@ -79,7 +79,7 @@ def _merit(probes: list[str], separator: str | None) -> tuple[float, ...]:
     """The right separator leaves the fewest digits outside numbers, and the fewest stray marks."""
     rows = [_cells(text[:2000], separator) for text in probes]
     digits = sum(len(re.findall(r"\d", c)) for row in rows for c in row if not is_numeric(c))
-    marks = sum(cell in (",", ";", "|") for row in rows for cell in row)
+    marks = sum(cell.endswith((",", ";", "|")) for row in rows for cell in row)
     if all(len(row) < 2 for row in rows):
         return -np.inf, 0, separator is None
     # Tabs that align columns leave empty cells, as do missing values; blanks report both.
