@@ -21,8 +21,8 @@ studies:
     keep_curves: 40
     methods:
       - &br {name: br, chi2_target: paper, label: BR}
-      - &mem {name: mem, label: MEM}
-      - {name: mem, space: truncated, label: MEM truncated}
+      - &mem {name: mem, alpha: classic, label: MEM}
+      - {name: mem, alpha: classic, space: truncated, label: MEM truncated}
 
   # Their figures 2 and 3. The text and the caption give different N for the line, so both are run.
   papers_wilson:
@@ -121,7 +121,13 @@ studies:
           - {name: quadratic, chi2_target: paper}
           - {name: generalized_br, chi2_target: paper, label: generalized BR}
       - {method: [*mem, *br], nu_max: 20}
-      - {method: [*mem, *br], nu_max: [10, 100], n_points: 100, realisations: 5}
+      # With so many points, a solve in extended precision would take minutes.
+      - nu_max: [10, 100]
+        n_points: 100
+        realisations: 5
+        method:
+          - {<<: *mem, precision: double, label: MEM float64}
+          - {<<: *br, precision: double, label: BR float64}
 
       # Positivity alone. The run on the replicas' mean has the paper's 20 chains of 1500 steps.
       - {method: &sampling {name: positive_sampling, points: 1000, label: sampling}, realisations: 3}

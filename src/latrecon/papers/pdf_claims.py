@@ -275,10 +275,10 @@ BAYESIAN = (
         "100 points on a longer range improve both further",
         "Error at nu_max = 100 (and at 10, as printed) over that at 20",
         together(
-            each(errors, ("MEM", 100, 100), MEM_20, tag="MEM", most=1),
-            each(errors, ("BR", 100, 100), BR_20, tag="BR", most=1),
-            each(errors, ("MEM", 10, 100), MEM_20, tag="at 10, MEM"),
-            each(errors, ("BR", 10, 100), BR_20, tag="at 10, BR"),
+            each(errors, ("MEM float64", 100, 100), MEM_20, tag="MEM", most=1),
+            each(errors, ("BR float64", 100, 100), BR_20, tag="BR", most=1),
+            each(errors, ("MEM float64", 10, 100), MEM_20, tag="at 10, MEM"),
+            each(errors, ("BR float64", 10, 100), BR_20, tag="at 10, BR"),
         ),
     ),
     Claim(
