@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import xarray as xr
 from scipy.stats import norm
 
 import latrecon
@@ -35,11 +36,12 @@ def potential(scenario, grid, seed, size=128, noise=1e-5):
     return derived.potential(latrecon.reconstruct(data, "laplace", "br", grid))
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_lines_potential_is_within_its_error(seed):
-    found = potential("htl_line", np.linspace(-15.7, 15.7, 1200), seed)
-    assert abs(found.re_v + 0.592924) < 2 * found.re_v_error < 0.2
-    assert abs(found.im_v + 0.134723) < 2 * found.im_v_error < 0.2
+def test_the_lines_potential_is_within_its_error():
+    grid = np.linspace(-15.7, 15.7, 1200)
+    found = xr.concat([potential("htl_line", grid, seed) for seed in range(5)], "seed")
+    assert (abs(found.re_v + 0.592924) < 2 * found.re_v_error).all()
+    assert (abs(found.im_v + 0.134723) < 2 * found.im_v_error).all()
+    assert found.re_v_error.median() < 0.05 and found.im_v_error.median() < 0.1
 
 
 def test_the_loops_error_shows_that_its_width_is_unknown():

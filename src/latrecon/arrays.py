@@ -16,7 +16,7 @@ def finite_array(values: ArrayLike, name: str, ndim: int) -> Array:
                 f"{name} is complex; pass the real part (cosine kernel) or the imaginary part "
                 "(sine kernel)"
             )
-        array = np.array(np.ma.filled(np.ma.asarray(values, dtype=float), np.nan))
+        array: Array = np.array(np.ma.filled(np.ma.asarray(values, dtype=float), np.nan))
     except (TypeError, ValueError) as error:
         raise LatreconError(f"{name} must be a regular array of numbers: {error}") from None
     if array.ndim != ndim or array.size == 0:

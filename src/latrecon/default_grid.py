@@ -29,7 +29,8 @@ def default_grid(data: Data, kernel: Kernel) -> Array:
     if times.size < 3:
         return np.linspace(0.0, 6 / (np.abs(times).max() or 1.0) * times.size, SIZE)
     # Higher frequencies reach only the first point, where the last bins can stand in for them.
-    ceiling, resolution = 6 / float(np.quantile(np.diff(times), 0.25)), 1 / float(np.ptp(times))
+    finest = min(np.quantile(np.diff(times), 0.25), np.abs(times[times != 0]).min())
+    ceiling, resolution = 6 / float(finest), 1 / float(np.ptp(times))
     if kernel.name == "custom":
         return np.linspace(0.0, ceiling, SIZE)
     probe = _thinned(data)

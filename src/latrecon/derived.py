@@ -43,7 +43,7 @@ def _linear(result: xr.Dataset, functions: Array, dim: str, labels: Array) -> xr
     # Without curves to show the correlations, only the worst case is safe.
     stat, syst = (np.abs(rows) @ result[part].values for part in ("stat", "syst"))
     if "draws" in result:
-        stat = (result["draws"].values @ rows.T).std(axis=0)
+        stat, syst = (result["draws"].values @ rows.T).std(axis=0), np.zeros(value.size)
     if "variants" in result:
         syst = np.abs(result["variants"].values @ rows.T - value).max(axis=0, initial=0.0)
     error = np.hypot(stat, syst)

@@ -54,7 +54,7 @@ class Problem:
         """The same data and kernel on another grid."""
         twin = copy.copy(self)
         twin.grid = grid
-        for stale in ("matrix", "white_matrix", "reach"):
+        for stale in ("matrix", "white_matrix", "flat_level"):
             vars(twin).pop(stale, None)
         return twin
 
@@ -85,9 +85,13 @@ class Problem:
         return self.whiten(self.matrix)
 
     @cached_property
-    def reach(self) -> Array:
-        """The most that each row can be for |f| <= 1."""
-        return np.abs(self.matrix).sum(axis=1)
+    def flat_level(self) -> float:
+        """The least constant f that is large enough to reach every datum."""
+        reach = np.abs(self.matrix).sum(axis=1)
+        needed = np.maximum(np.abs(self.mean) - 2 * self.whiten.scale, 0.0)
+        seen = reach > 1e-200
+        noise = self.whiten.scale[seen] / reach[seen]
+        return float((needed[seen] / reach[seen]).max() or noise.min())
 
     @cached_property
     def white_mean(self) -> Array:

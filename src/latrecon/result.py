@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from latrecon.data import Data
 from latrecon.estimate import LEVELS, Estimate
+from latrecon.fit_quality import MisfitError
 from latrecon.kernels import KernelSpec
 from latrecon.methods import RECOMMENDED, Method, load_method
 from latrecon.options import BaseOptions, Spec
@@ -33,7 +34,13 @@ def reconstruct(
     """
     problem = Problem(data, kernel, grid, sum_rules)
     solver = load_method(RECOMMENDED[problem.kernel.family] if method is None else method)
-    return _dataset(data, problem, solver, solver(problem, errors))
+    try:
+        estimate = solver(problem, errors)
+    except MisfitError as error:
+        from latrecon.diagnosis import why_no_fit
+
+        raise MisfitError(f"{error}. {why_no_fit(problem)}".strip()) from None
+    return _dataset(data, problem, solver, estimate)
 
 
 def _dataset(data: Data, problem: Problem, method: Method, estimate: Estimate) -> xr.Dataset:

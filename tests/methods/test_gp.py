@@ -12,7 +12,6 @@ from latrecon.problem import Problem
 from latrecon.scenarios import load_scenario
 from latrecon.scores import Scorer
 from latrecon.solvers import pdf_process
-from latrecon.solvers.default_models import flat_model
 from latrecon.solvers.mesh import unit_mesh
 from latrecon.solvers.stationary_process import AMPLITUDES
 
@@ -88,7 +87,7 @@ def test_a_covariance_function_and_the_correlations_of_the_draws(data):
 def test_bands_are_the_quantiles_of_the_evidence_weighted_mixture():
     data, grid = latrecon.mock("pdf_b", NU[:4], noise=0.05), midpoints(0, 1, 50)
     unit = CORRELATIONS["matern52"](np.abs(grid[:, None] - grid) / 0.3)
-    amplitudes = flat_model(Problem(data, "cosine", grid))[0] * AMPLITUDES[:-8]
+    amplitudes = Problem(data, "cosine", grid).flat_level * AMPLITUDES[:-8]
     means, covariances, _, evidence = map(
         np.array,
         zip(*(textbook(data, grid, 0 * grid, a**2 * unit) for a in amplitudes), strict=True),

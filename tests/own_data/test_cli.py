@@ -195,8 +195,6 @@ def test_three_gaussians_from_4001_rows(documented, reference_data):
     result = documented("Gtau.in")
     truth = np.interp(result["x"], *np.loadtxt(reference_data / "lattice/Gtau.in.dos").T, 0, 0)
     positions = derived.peaks(result)["position"].values
-    if positions.size != 3:
-        pytest.xfail("mem's classic alpha overfits under a flat default model")
     np.testing.assert_allclose(positions, [-1, 0, 1], atol=0.15)
     assert (abs(result["value"] - truth) * result["weight"]).sum() < 0.2
 

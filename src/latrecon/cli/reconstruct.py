@@ -3,16 +3,13 @@
 import argparse
 import re
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import latrecon
-from latrecon.arrays import Array
 from latrecon.cli import flags
 from latrecon.cli.progress import progress
 from latrecon.cli.targets import require_writable
-from latrecon.data import Data
 from latrecon.errors import LatreconError
 from latrecon.kernels import FiniteExtent, Kernel, load_kernel
 
@@ -109,19 +106,7 @@ def run(args: argparse.Namespace) -> int:
         print(f"\nWrote {written}" if written else "\nTo keep the curve and a plot, add -o FILE.nc")
     for fault in faults:
         print(f"error: {fault}", file=sys.stderr)
-    if faults:
-        _print_cause(data, kernel, grid)
     return int(bool(faults))
-
-
-def _print_cause(data: Data, kernel: Kernel, grid: Array | None) -> None:
-    from latrecon.diagnosis import why_no_fit
-    from latrecon.problem import Problem
-
-    # Where the problem itself is at fault, that has just been said.
-    with suppress(LatreconError):
-        if cause := why_no_fit(Problem(data, kernel, grid)):
-            print(cause, file=sys.stderr)
 
 
 def _checked_figure(args: argparse.Namespace) -> Path | None:

@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeInt
 from scipy.interpolate import CubicSpline
 
 from latrecon.arrays import Array
+from latrecon.errors import LatreconError
 from latrecon.estimate import LEVELS, SIGMAS, Estimate
 from latrecon.fit_quality import chi2_quantile
 from latrecon.problem import Problem
@@ -33,12 +34,16 @@ class LinearCost(PositivePrior):
     notch = 8.0
 
     def __init__(self, system: LeastSquares) -> None:
-        self.model = np.full(system.scale.size, 1e100)
+        # A remote ceiling keeps finite what the data do not bound.
+        self.model = np.full(system.scale.size, 1e7 * (1 + np.linalg.norm(system.target)))
         self.barrier = np.full(self.model.size, 1 / self.model.size)
         self.cost = np.zeros(self.model.size)
 
+    def first_guess(self, system: LeastSquares) -> Array:
+        return self.model / (1e7 * self.model.size)
+
     def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
-        return alpha * (self.cost - self.barrier / u), u / z
+        return alpha * (self.cost + self.barrier * (1 / self.model - 1 / u)), u / z
 
     def soften(self, u: Array, z: Array, alpha: float) -> Array:
         return np.maximum(z, alpha * self.barrier / u)
@@ -84,6 +89,8 @@ def _least(centre: Newton, floor: Floor, cost: Array, size: float, limits: Array
 
 
 def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
+    if not problem.n_measured:
+        raise LatreconError("bounds needs data with errors, and these are all exact")
     support = Support(problem, options)
     system, floor = support.positive_fit(step=1 / 6, growth=0.025, thorough=True)
     x, mass = system.grid.x, system.grid.weight / system.scale

@@ -26,8 +26,11 @@ from latrecon.solvers.priors import PositivePrior
 
 
 class Options(BayesianOptions):
-    alpha: Literal["classic", "bryan", "historic", "chi2kink"] | PositiveFloat = "classic"
-    """The rule that sets alpha, or a fixed value."""
+    alpha: Literal["auto", "classic", "bryan", "historic", "chi2kink", "floor"] | PositiveFloat = (
+        "auto"
+    )
+    """The rule that sets alpha, or a fixed value. `auto` is `classic` for PDFs, and `floor`, the
+    target of br, for spectra, where `classic` overfits under a flat default model."""
     alpha_power: float = Field(-1.0, ge=-1, le=1)
     """The prior P(alpha) = alpha^alpha_power of Bryan's average."""
     space: Literal["full", "truncated"] = "full"
@@ -48,7 +51,6 @@ class EntropyPrior(PositivePrior):
         # As a share of the model's weight in an average bin, the barrier ends near 1e-8.
         share, self.excess = (1e-4, 1e4) if system.problem.kernel.family == "pdf" else (3e-2, 1e6)
         self.barrier = np.full(model.size, share * self.boost * np.mean(model * system.grid.weight))
-        self.guiding = self.excess
 
     def entropy(self, u: Array) -> float:
         change = u / self.model - 1
@@ -66,7 +68,7 @@ class EntropyPrior(PositivePrior):
         return weight * np.log(u / self.model) + push, u / (z + weight)
 
     def reached(self, u: Array, z: Array, alpha: float) -> float:
-        return alpha if self.excess < self.guiding else super().reached(u, z, alpha)
+        return alpha if self.hardened else super().reached(u, z, alpha)
 
 
 def _entropy(solver: Newton, u: Array) -> float:
@@ -150,6 +152,8 @@ def _truncated(cut: float, system: LeastSquares) -> LeastSquares:
 
 def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     rules: dict[str, Rule] = {
+        "auto": _classic if problem.kernel.family == "pdf" else fixed_chi2(None),
+        "floor": fixed_chi2(None),
         "classic": _classic,
         "bryan": partial(_bryan, options.alpha_power),
         "historic": fixed_chi2(float(problem.n_measured)),

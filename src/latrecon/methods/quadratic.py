@@ -6,7 +6,6 @@ from latrecon.arrays import Array
 from latrecon.estimate import Estimate
 from latrecon.problem import Problem
 from latrecon.solvers.bayesian import TargetOptions, bayesian_estimate, target_rule
-from latrecon.solvers.default_models import flat_model
 from latrecon.solvers.least_squares import LeastSquares
 from latrecon.solvers.priors import SignedPrior
 
@@ -17,7 +16,7 @@ class Options(TargetOptions):
 
 class QuadraticPrior(SignedPrior):
     def __init__(self, system: LeastSquares, model: Array) -> None:
-        level = max(flat_model(system.problem)[0], float(np.median(np.abs(model))))
+        level = max(system.level, float(np.median(np.abs(model))))
         super().__init__(system, model, np.full(model.size, level))
         self.weight = 2 * level**2 * self.weight
         self.compliance = self.unit**2 / self.weight

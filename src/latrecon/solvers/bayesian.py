@@ -88,8 +88,9 @@ def bayesian_estimate(
 ) -> Estimate:
     if errors and options.resamples * len(problem.grid) > MAX_DRAW_VALUES:
         raise LatreconError(f"resamples times grid points exceed the limit of {MAX_DRAW_VALUES:,}")
-    model = default_model(problem, options.default_model, positive)
     system, floor = fitting_system(problem, positive)
+    floor = system.modest_floor() if positive else floor
+    model = default_model(system, options.default_model, positive)
     limit = max(chi2_quantile(problem), floor.chi2 + floor.directions)
     if restrict is not None:
         system = restrict(system)
@@ -120,7 +121,7 @@ def bayesian_estimate(
         variants = [rule(start(values), floor)[0] for values in model.alternatives()]
         if problem.kernel.family == "spectrum":
             # The width of a peak that the data do not resolve is set by alpha.
-            variants += [_at_alpha(start(), solver.alpha * factor) for factor in (1 / 32, 4)]
+            variants += [_at_alpha(start(), solver.alpha * factor) for factor in (1 / 6, 4)]
         estimate.variants = system.curve(np.array(variants))
         return estimate
 
@@ -133,25 +134,21 @@ def _at_alpha(solver: Newton, alpha: float) -> Array:
 
 
 def _responses(start: Callable[[], Newton], alpha: float, noises: Array) -> Array:
-    """The change of u under each noise. Resamples carry twice the noise, so alpha is held.
-
-    Any auxiliary barrier stays in place: it cancels in the difference, and keeps restarts short.
-    """
-
-    def solved(solver: Newton) -> Newton:
-        solver.move_to(alpha, exact=False)
-        solver.alpha = alpha
-        solver.converge()
-        return solver
-
-    centre = solved(start())
+    """The change of u under each noise. Resamples carry twice the noise, so alpha is held."""
+    rough = start()
+    rough.move_to(alpha, exact=False)
+    centre = rough.fork()
+    centre.move_to(alpha)
     responses = np.empty((len(noises), centre.u.size))
+    restarts = 0
     for response, noise in zip(responses, noises, strict=True):
         twin = centre.fork(noise)
         try:
-            twin.converge(max_steps=40)
+            # Where sharp peaks move, the iterate with its guiding barrier is the better start.
+            twin.converge(max_steps=20 if restarts < 3 else 0)
         except NotConvergedError:
-            twin = solved(start().fork(noise))
+            twin, restarts = rough.fork(noise), restarts + 1
+            twin.move_to(alpha)
         response[:] = twin.u - centre.u
     return responses
 

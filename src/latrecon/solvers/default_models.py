@@ -9,6 +9,7 @@ from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.problem import Problem
 from latrecon.solvers.beta_shape import Shape, fit_shape, shape_on, varied
+from latrecon.solvers.least_squares import LeastSquares
 
 ModelChoice = Literal["auto", "ansatz", "flat"]
 
@@ -16,6 +17,7 @@ ModelChoice = Literal["auto", "ansatz", "flat"]
 @dataclass(frozen=True)
 class DefaultModel:
     problem: Problem
+    flat: Array
     kind: str
     values: Array
     shape: Shape | None = None
@@ -27,10 +29,14 @@ class DefaultModel:
             return [_shape_model(problem, self.shape.norm, a, b) for a, b in exponents]
         factor = 2.0 if problem.kernel.family == "pdf" else 10.0
         scaled = [self.values * factor, self.values / factor]
-        return scaled if self.kind == "flat" else [*scaled, flat_model(problem)]
+        return scaled if self.kind == "flat" else [*scaled, self.flat]
 
 
-def default_model(problem: Problem, choice: ModelChoice | Array, positive: bool) -> DefaultModel:
+def default_model(
+    system: LeastSquares, choice: ModelChoice | Array, positive: bool
+) -> DefaultModel:
+    problem = system.problem
+    flat = np.full(len(problem.grid), system.level)
     if isinstance(choice, np.ndarray):
         if positive and (choice <= 0).any():
             place = int(np.argmax(choice <= 0))
@@ -38,25 +44,16 @@ def default_model(problem: Problem, choice: ModelChoice | Array, positive: bool)
                 f"default_model[{place}] is {choice[place]:g}, but this method needs a default "
                 "model that is positive everywhere; add a small floor to it"
             )
-        return DefaultModel(problem, "given", problem.grid.extend(choice, "default_model"))
+        return DefaultModel(problem, flat, "given", problem.grid.extend(choice, "default_model"))
     on_unit_interval = problem.grid.edges[0] > -1e-9 and problem.grid.edges[-1] < 1 + 1e-9
     if problem.kernel.family == "pdf" and on_unit_interval and choice != "flat":
         shape = fit_shape(problem)
         if shape.norm > 0 or (shape.norm < 0 and not positive):
             values = _shape_model(problem, shape.norm, shape.a, shape.b)
-            return DefaultModel(problem, "ansatz", values, shape)
+            return DefaultModel(problem, flat, "ansatz", values, shape)
     if choice == "ansatz":
         raise LatreconError("default_model 'ansatz' needs a positive PDF on [0, 1]; use 'flat'")
-    return DefaultModel(problem, "flat", flat_model(problem))
-
-
-def flat_model(problem: Problem) -> Array:
-    """The least constant that is large enough to account for every datum."""
-    reach = problem.reach
-    needed = np.maximum(np.abs(problem.mean) - 2 * problem.whiten.scale, 0.0)
-    seen = reach > 1e-200
-    level = (needed[seen] / reach[seen]).max() or (problem.whiten.scale[seen] / reach[seen]).min()
-    return np.full(len(problem.grid), level)
+    return DefaultModel(problem, flat, "flat", flat)
 
 
 def _shape_model(problem: Problem, norm: float, a: float, b: float) -> Array:

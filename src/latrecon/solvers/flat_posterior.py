@@ -33,15 +33,13 @@ class _FlatPrior(PositivePrior):
         self.model = np.full(size, 1e100)
 
     def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
-        return -alpha / u, u / z
+        return -alpha * self.barrier / u, u / z
 
 
 def _centre(system: LeastSquares) -> Array:
     def work(extended: bool) -> Array:
         newton = Newton(system, _FlatPrior(system.scale.size), extended)
-        newton.move_to(1.0, exact=False)
-        newton.alpha, newton.z = 1.0, 1 / newton.u
-        newton.converge()
+        newton.move_to(1.0)
         return newton.u
 
     return with_enough_precision(work)

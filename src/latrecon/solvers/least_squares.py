@@ -15,6 +15,8 @@ from latrecon.solvers.positive_fit import best_positive_fit
 
 _SUBDIVISIONS = 5
 _MAX_REFINEMENTS = 8
+# A total weight of this many times what the data suggest.
+_ABSURD = 1e5
 
 
 class Floor(NamedTuple):
@@ -79,7 +81,40 @@ class LeastSquares:
     @cached_property
     def positive_floor(self) -> Floor:
         u = best_positive_fit(self.matrix, self.target)
+        return self._floor_of(u)
+
+    def _floor_of(self, u: Array) -> Floor:
         return Floor(self.chi2(u), max(1, int(np.count_nonzero(u))), u)
+
+    def modest_floor(self) -> Floor:
+        """The floor without absurd weights, if they gain no more than chance would.
+
+        At late times, a weight of 1e20 at a high frequency can absorb the noise of the first point.
+        """
+        floor = self.positive_floor
+        share = self.grid.weight / self.scale / (_ABSURD * self.level * self.grid.weight.sum())
+        if share @ floor.solution < 1:
+            return floor
+        norm = np.hypot(1.0, share)
+        u = best_positive_fit(np.vstack([self.matrix, share]) / norm, np.append(self.target, 0.0))
+        modest = self._floor_of(u / norm)
+        return modest if modest.chi2 < min(floor.chi2 + 25, chi2_quantile(self.problem)) else floor
+
+    @cached_property
+    def level(self) -> float:
+        """The least height of a flat f that could account for the data.
+
+        At late times a constant reaches any datum through its lowest frequencies, so it must also
+        hold the weight of the state that matters most.
+        """
+        problem = self.problem
+        level = problem.flat_level
+        if problem.kernel.family == "spectrum":
+            u = self.positive_floor.solution
+            strong = np.flatnonzero(u >= max(0.3 * u.max(), 10.0))
+            weights = (u * self.grid.weight / self.scale)[strong]
+            level = max(level, weights.min() / self.grid.weight.sum() if strong.size else 0.0)
+        return float(level)
 
     @cached_property
     def signed_floor(self) -> Floor:

@@ -25,7 +25,7 @@ from latrecon.solvers.least_squares import LeastSquares
 STEP_TOLERANCE = 1e-3
 DECREMENT_TOLERANCE = 1e-6
 EXTENDED_BITS = 192
-MAX_STEPS = 500
+MAX_STEPS = 800
 _DECADE = log(10)
 
 
@@ -209,11 +209,12 @@ class Newton:
             if self.share == 1 and value and (abs(value) < 3 or self.last_step < 0.1):
                 slope, speed = self._tangent(criterion, value, reached)
                 slope = max(slope, 1e-9 if settled else 0.5)
-            # At infinite alpha nothing moves any more, and the data ask for no change.
-            idle = value < 0 and speed < 1e-6
-            near = settled and (abs(value) < 0.5 or idle)
+            # Nothing moves at very high alpha, but nor does it where the data fix everything.
+            still = value < 0 and speed < 1e-6
+            idle = still and self.at_model
+            near = settled and (abs(value) < 0.5 or still)
             hardened = near and exact and self.prior.harden()
-            arrived = abs(value) < tolerance or (idle and (self.at_model or not exact))
+            arrived = abs(value) < tolerance or idle
             if arrived and not hardened and (self.certified if exact else settled):
                 return
             # From the goal's neighbourhood on, alpha moves only between settled iterates.
@@ -227,7 +228,7 @@ class Newton:
                 # The solution hardly moves here, so many decades can be crossed at once.
                 reach = -log(max(10 * speed, 1e-6))
             elif holding:
-                reach = min(reach, max(3 / speed, 0.05))
+                reach = min(reach, max(3 / speed, 0.05), 0.5 if hardened else inf)
             move = 0.0 if idle else min(max(-value / slope, -reach), reach)
             self.alpha = reached * exp(move)
             if move > 0 or reach > _DECADE:

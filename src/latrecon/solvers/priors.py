@@ -6,7 +6,6 @@ import numpy as np
 
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError
-from latrecon.solvers.default_models import flat_model
 from latrecon.solvers.least_squares import LeastSquares
 
 
@@ -23,21 +22,27 @@ class PositivePrior:
     # The barrier is this many times stronger than it will be in the end, by steps of `notch`.
     excess = 1.0
     notch = 4.0
+    hardened = False
     # The iterates start near this multiple of the model.
     boost = 1.0
 
     def set_model(self, system: LeastSquares, model: Array) -> None:
         """A model far too low for the data is approached from above, where steps are long."""
         self.model = model * system.scale
-        shortfall = flat_model(system.problem)[0] / np.average(model, weights=system.grid.weight)
+        shortfall = system.level / np.average(model, weights=system.grid.weight)
         self.boost = 4.0 ** max(0, int(log(shortfall, 4) + 0.25))
 
     def first_guess(self, system: LeastSquares) -> Array:
-        # A start that overshoots a datum by many decades takes a step for each of them.
         size = max(float(np.linalg.norm(system.target)), 1.0)
         if self.boost == 1 and system.chi2(self.model) < size**2:
             return self.model
-        return np.minimum(self.boost * self.model, size / self.model.size)
+        problem = system.problem
+        if problem.kernel.family == "pdf":
+            return np.minimum(self.boost * self.model, 3 * system.level * system.scale)
+        # A start that overshoots a datum by many decades takes a step for each of them.
+        overshoot = np.abs(system.raw) / (np.abs(problem.mean) + problem.whiten.scale)[:, None]
+        harmless = np.maximum(size, system.scale / np.maximum(overshoot.max(axis=0), 1e-200))
+        return np.minimum(self.boost * self.model, harmless / self.model.size)
 
     def start(self, system: LeastSquares) -> tuple[Array, Array, float]:
         u = self.first_guess(system)
@@ -65,13 +70,17 @@ class PositivePrior:
 
     def soften(self, u: Array, z: Array, alpha: float) -> Array:
         factor = max(self.notch, 16.0)
+        if self.hardened:
+            # The last notch was too large a step.
+            factor, self.notch = self.notch, max(self.notch**0.5, 1.3)
         self.excess, self.barrier = self.excess * factor, self.barrier * factor
         return np.maximum(z, alpha * self.barrier / u)
 
     def harden(self) -> bool:
-        if self.excess < 1.5:
+        if self.excess == 1:
             return False
-        self.excess, self.barrier = self.excess / self.notch, self.barrier / self.notch
+        factor = self.excess if self.excess < 1.1 * self.notch else self.notch
+        self.excess, self.barrier, self.hardened = self.excess / factor, self.barrier / factor, True
         return True
 
 
@@ -87,8 +96,8 @@ class SignedPrior:
         if not np.abs(self.unit).sum() < 1e13:
             raise LatreconError(
                 "this kernel spans too many decades for a prior that allows negative values: "
-                "the fit would rest on cancellations below rounding. Use br or mem, or a grid "
-                "without large negative frequencies"
+                "the fit would rest on cancellations below rounding. Use br or mem, or start the "
+                "grid closer to the lowest peak"
             )
 
     def start(self, system: LeastSquares) -> tuple[Array, Array, float]:

@@ -11,7 +11,6 @@ from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.problem import Problem
 from latrecon.solvers.correlations import Kind, correlation, root_of
-from latrecon.solvers.default_models import flat_model
 from latrecon.solvers.gaussian_process import Measurements, Mixture, Model, Posteriors, Priors
 from latrecon.solvers.mesh import interpolation
 
@@ -90,7 +89,7 @@ def stationary_model(
                 f"or use a grid of at most {MAX_NODES} points"
             )
         roots = [_root(covariance, nodes, each) for each in lengths]
-    amplitudes = flat_model(problem)[0] * AMPLITUDES if amplitude is None else np.array([amplitude])
+    amplitudes = problem.flat_level * AMPLITUDES if amplitude is None else np.array([amplitude])
     matrix = problem.matrix @ to_grid
     data = Measurements.of(problem, matrix, np.ones(nodes.size), problem.matrix @ mean)
     mixture = _mixture(data, np.outer(amplitudes, np.ones(nodes.size)), roots)
@@ -105,7 +104,7 @@ def stationary_model(
 
 def spectrum_model(problem: Problem) -> Model:
     """f = envelope * g. The envelope falls where even a small f would overshoot some datum."""
-    x, level = problem.grid.x, flat_model(problem)[0]
+    x, level = problem.grid.x, problem.flat_level
     nodes, to_grid = _nodes(x, USUAL_NODES)
     size = np.abs(problem.mean) + problem.whiten.scale
     # A peak of height `level` and a hundredth of the range overshoots the data by this factor.

@@ -14,7 +14,9 @@ from pydantic.json_schema import SkipJsonSchema
 
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError
+from latrecon.fit_quality import MisfitError
 from latrecon.grids import Grid
+from latrecon.kernels import FiniteExtent
 from latrecon.options import BaseOptions
 from latrecon.problem import Problem
 from latrecon.smearing import Smearing, gaussian
@@ -42,6 +44,8 @@ class Support:
     def __post_init__(self) -> None:
         problem, options = self.problem, self.options
         times = np.abs(problem.data.points)
+        if isinstance(problem.kernel, FiniteExtent):
+            times = np.minimum(times, np.abs(problem.kernel.extent - times))
         self.latest = float(times.max()) or 1.0
         self.earliest = float(times.min(where=times > 0, initial=self.latest))
         is_pdf = problem.kernel.family == "pdf"
@@ -94,10 +98,8 @@ class Support:
         x[0], x[-1] = edges[0], edges[-1]
         try:
             return fitting_system(self.problem.on(Grid(x, edges, slice(0, x.size))), True, thorough)
-        except LatreconError as error:
-            raise LatreconError(
-                f"{error}. If f extends further, set the option `support`"
-            ) from None
+        except MisfitError as error:
+            raise MisfitError(f"{error}. If f extends further, set the option `support`") from None
 
     @cached_property
     def diagnostics(self) -> dict[str, float | int | str]:

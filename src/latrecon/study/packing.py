@@ -9,13 +9,16 @@ from typing import NamedTuple, TypeVar
 SECONDS = {
     "ansatz": (0.003, 0.02),
     "backus_gilbert": (0.005, 0.04),
+    "bounds": (0.03, 2.0),
     "br": (0.02, 0.06),
     "derivative": (0.005, 0.005),
     "direct": (0.005, 0.005),
     "generalized_br": (0.03, 0.1),
-    "mem": (0.03, 0.15),
-    "neural_network": (1.0, 10.0),
-    "positive_sampling": (10.0, 10.0),
+    "gp": (0.05, 0.1),
+    "hlt": (0.05, 0.05),
+    "mem": (0.03, 0.25),
+    "neural_network": (0.3, 0.5),
+    "positive_sampling": (3.0, 3.0),
     "quadratic": (0.01, 0.02),
 }
 UNMEASURED = (0.05, 0.2)
