@@ -16,7 +16,9 @@ run: .venv/with-core
 prune: .venv/with-core
 	$(BIN)/python -m latrecon.study.prune $(ARGS)
 
+# The comparison with ana_cont is skipped where it cannot be built.
 test: .venv/with-test
+	-@$(MAKE) --quiet .venv/ana_cont
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 # Installs Slurm with apt if it is missing, and needs root.
@@ -29,6 +31,7 @@ lint: .venv/with-test
 	$(BIN)/mypy
 
 bench: .venv/with-bench
+	@$(MAKE) --quiet .venv/ana_cont
 	$(BIN)/python -m benchmarks $(ARGS)
 
 schema: .venv/with-core
@@ -41,6 +44,12 @@ $(BIN)/python:
 
 .venv/with-core: pyproject.toml envs/constraints.txt | $(BIN)/python
 	$(INSTALL) .
+	touch $@
+
+# A peer that needs a C compiler, and that would bring a GUI toolkit with it.
+.venv/ana_cont:
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check \
+		--no-deps --no-build-isolation ana_cont==1.1.2
 	touch $@
 
 # The package with one of its extras.

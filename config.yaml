@@ -16,14 +16,19 @@ studies:
     nu_max: [10, 20]            # the largest Ioffe time
     n_points: [12, 24]          # spread evenly over [0, nu_max]
     noise: [1e-2, 1e-3]         # dD/D
-    realisations: 5             # noise draws in each cell
+    realisations: 4             # noise draws in each cell
     methods:
       - ansatz
       - backus_gilbert
       - br
+      - derivative
+      - direct
       - generalized_br
+      - gp
+      - neural_network
       - quadratic
       - {name: mem, alpha: classic}   # a mapping sets options
+      # - positive_sampling   # slow, and needs pip install ".[sampling]"
       # - {name: mem, sweep: {alpha: [bryan, chi2kink]}}   # one method for each value
       # - {file: my_method.py, label: mine}                # your own: see docs/extending.md
 
@@ -40,3 +45,12 @@ studies:
     # noise_model: correlated   # or relative (the default), absolute, replicas
     # errors: false             # skip the bands, which take most of the time
     # grid: {from: 0, to: 6, size: 600}
+
+  smeared:                      # these methods are scored against the truth smeared in their way
+    scenarios:
+      - {name: peaks, label: two poles, peaks: [{position: 0.5}, {position: 1.1, weight: 2}]}
+    n_points: 32
+    noise: [1e-3, 1e-4]
+    realisations: 4
+    grid: {from: 0.2, to: 1.4, size: 60}
+    methods: [{name: hlt, width: 0.25}, {name: bounds, width: 0.25}]
