@@ -23,6 +23,7 @@ studies:
       - &slow {scenario: [*p18, *p36], method: [neural_network, {name: bounds, width: 0.1}]}
       - &slowest {scenario: *p18, method: positive_sampling}
       - {nu_max: [5, 10, 20]}
+      - scenario: {name: pdf_population, part: report, sweep: {index: {from: 180, to: 539}}}
       - {<<: *fast, nu_max: [5, 20], noise: 1e-3}
       - {<<: *slow, nu_max: [5, 20], noise: 1e-3}
       - {n_points: 24, noise: 1e-3}
