@@ -6,6 +6,7 @@ include: "workflow/rules/pdf.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/reconstruct.smk"
 include: "workflow/rules/aggregate.smk"
+include: "workflow/rules/own_data.smk"
 include: "workflow/rules/figures.smk"
 
 

@@ -90,7 +90,19 @@ class Case:
         return score in self.summary and bool(np.isfinite(self.runs(score)).any())
 
     def scores(self, score: str) -> Array:
-        return self.mark_failures(self.runs(score))
+        values = self.runs(score)
+        marked = self.mark_failures(values)
+        if score.startswith("coverage"):
+            # A truth with a pole has no height to cover, which is not the method's failure.
+            runs = (0, 1, 2, 5)
+            marked[
+                np.broadcast_to(
+                    self.succeeded.any(runs, keepdims=True)
+                    & np.isnan(values).all(runs, keepdims=True),
+                    marked.shape,
+                )
+            ] = np.nan
+        return marked
 
     def mark_failures(self, values: np.ndarray) -> Array:
         """`values` with infinity for a failed run, and NaN where there is nothing to judge.
@@ -159,7 +171,7 @@ def cases(study: FinishedStudy) -> list[Case]:
         by_name.setdefault((str(name), str(family)), []).append(truth)
     found = []
     for (name, _), truths in by_name.items():
-        if len(truths) > LARGEST_UNPOOLED:
+        if len(truths) > LARGEST_UNPOOLED or study.is_closure_test:
             found.append(Case(study, f"{name} ({len(truths)} truths)", tuple(truths)))
         else:
             found += [Case(study, str(summary["scenario"].values[i]), (i,)) for i in truths]

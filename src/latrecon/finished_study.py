@@ -1,16 +1,24 @@
 """Read the files of a finished study, lazily."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import netCDF4
 import xarray as xr
 
+from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.version import FORMAT_VERSION
 
 AXES = ("nu_max", "n_points", "noise")
 _REMEDY = "give the folder of a finished study, such as results/ioffe"
+
+
+def scored_truth(run: xr.Dataset) -> Array:
+    """What one run of curves.nc was scored against: the truth, smeared as that run smears."""
+    own = run.get("run_reference")
+    return (run["reference"] if own is None or own.isnull().all() else own).values.astype(float)
 
 
 class FinishedStudy:
@@ -60,6 +68,25 @@ class FinishedStudy:
     def truth_attrs(self, truth: int) -> dict[str, Any]:
         """Its units and provenance; without the curves, those of the whole study."""
         return vars(self._group(truth)) if self.has_curves else dict(self.summary.attrs)
+
+    @property
+    def is_closure_test(self) -> bool:
+        return self.summary.attrs.get("noise_model") == "measured"
+
+    @cached_property
+    def reconstructions(self) -> dict[str, xr.Dataset]:
+        """Those of the user's own data, by label, if this study is their closure test."""
+        if self._curves_path is None or not self.is_closure_test:
+            return {}
+        path = self._curves_path.with_name("reconstructions.nc")
+        if not path.exists():
+            return {}
+        with xr.open_datatree(path, engine="netcdf4") as tree:
+            groups = zip(tree["method"].values, tree["group"].values, strict=True)
+            return {
+                str(label): tree.children[group].to_dataset(inherit=False).load()
+                for label, group in groups
+            }
 
     def __enter__(self) -> Self:
         return self

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field, PositiveFloat
 
 from latrecon.arrays import Array, finite_array
+from latrecon.covariance import whitening
 from latrecon.data import MAX_POINTS, Data
 from latrecon.errors import LatreconError, unknown_name
 from latrecon.options import BaseOptions, Spec, split_spec, validated
@@ -125,6 +126,48 @@ class Replicas(NoiseModel):
         return shift, spread.T @ spread / (count - 1)
 
 
+class Measured(NoiseModel):
+    """The covariance of a user's data. Only the truths of a closure test bring one."""
+
+    name = "measured"
+
+    def draw(self, exact: Exact, key: str, rng: np.random.Generator) -> Draw:
+        if "error" not in exact:
+            raise LatreconError("the noise model 'measured' needs a study with the key 'data'")
+        error = exact["error"]
+        if "root" not in exact:
+            return error * rng.standard_normal(error.size), error
+        if "cov" in exact:
+            return exact["root"] @ rng.standard_normal(error.size), exact["cov"]
+        count = int(exact["n_samples"])
+        samples = rng.standard_normal((count, error.size)) @ exact["root"].T
+        return np.sqrt(count) * samples.mean(axis=0), np.atleast_2d(np.cov(samples.T))
+
+
+def measured_noise(data: Data, is_exact: np.ndarray) -> dict[str, Array]:
+    """What `Measured` draws from: `root` turns unit noise into that of `data`.
+
+    Without `cov`, the samples are so few that each realisation estimates its own covariance.
+    """
+    found = {"error": np.where(is_exact, 0.0, data.error)}
+    if data.n_samples:
+        found["n_samples"] = np.array(data.n_samples)
+    if data.correlation is None or is_exact.all():
+        return found
+    whiten = whitening(data.mean, data.error, data.correlation, data.n_samples)
+    if whiten.inflation > 1:
+        # The smallest eigenvalues of few samples are too small to stand for the true ones.
+        root = whiten.colour(np.eye(len(data)))
+        root /= np.linalg.norm(root, axis=1, keepdims=True)
+    else:
+        eigenvalues, vectors = np.linalg.eigh(data.correlation)
+        root = vectors * np.sqrt(np.maximum(eigenvalues, 0.0))
+    found["root"] = found["error"][:, None] * root
+    if whiten.inflation == 1 or not data.n_samples:
+        found["cov"] = data.correlation * np.outer(found["error"], found["error"])
+    return found
+
+
 NOISE_MODELS: dict[str, type[NoiseModel]] = {
     model.name: model for model in (Relative, Absolute, Correlated, Replicas)
 }
@@ -134,6 +177,8 @@ def load_noise_model(spec: Spec | NoiseModel) -> NoiseModel:
     if isinstance(spec, NoiseModel):
         return spec
     name, values = split_spec(spec, "noise model")
+    if name == Measured.name:
+        return Measured()
     if name.lower() not in NOISE_MODELS:
         raise LatreconError(unknown_name("noise model", name, NOISE_MODELS))
     return validated(NOISE_MODELS[name.lower()], values, f"noise model {name}")
@@ -158,6 +203,7 @@ def exact_data(truth: Truth, points: ArrayLike) -> dict[str, np.ndarray]:
         "distance": np.abs(times if extent is None else np.minimum(times, extent - times)),
         "family": np.array(truth.kernel.family),
         "attrs": np.array(json.dumps(truth.attrs, default=float)),
+        **truth.measured,
     }
     for key in ("slope", "replicas", "replica_slopes"):
         if (function := getattr(truth, key)) is not None:
@@ -183,4 +229,5 @@ def add_noise(exact: Exact, model: Spec | NoiseModel, noise: float, seed: int) -
     if "slope" in exact and (not isinstance(model, Replicas) or "replica_slopes" in exact):
         slope = Data(**noisy("slope"))
     attrs = {"noise": float(noise), "noise_model": model.name, "seed": str(seed)}
+    values["n_samples"] = int(exact.get("n_samples", 0)) or None
     return Data(**values, slope=slope, attrs=json.loads(str(exact["attrs"])) | attrs)

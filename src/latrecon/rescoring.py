@@ -10,6 +10,7 @@ from latrecon.arrays import Array
 from latrecon.cases import Case, Mask
 from latrecon.errors import LatreconError
 from latrecon.estimate import Estimate
+from latrecon.finished_study import AXES, scored_truth
 from latrecon.grids import Grid
 from latrecon.kernels import Cosine
 from latrecon.scores import Scorer
@@ -39,7 +40,6 @@ def rescore(case: Case, score: str, window: tuple[float, float], methods: Mask) 
     if all(case.window(truth) == window for truth in case.truths):
         return scores
     scores[:, :, :, ~methods] = np.nan
-    errors = case.runs("rms_error")
     for place, truth in enumerate(case.truths):
         curves = case.study.curves(truth)
         kept = curves.sizes["realisation"]
@@ -48,6 +48,7 @@ def rescore(case: Case, score: str, window: tuple[float, float], methods: Mask) 
         own, references = scores[..., place, :kept], curves["reference"].values
         scorers = [_scorer(curves, reference, window) for reference in references]
         for setting in case.settings:
+            place_of = dict(zip(AXES, setting, strict=True))
             value, lower, upper = (
                 curves.variables[key][setting].values for key in ("value", "lower", "upper")
             )
@@ -55,25 +56,14 @@ def rescore(case: Case, score: str, window: tuple[float, float], methods: Mask) 
                 estimate = Estimate(
                     value[method, run], lower=lower[method, run], upper=upper[method, run]
                 )
-                error = errors[setting][method, place, run]
-                if case.smeared[method] and not np.isclose(
-                    rms_error(curves, estimate.value, references[method], case.window(truth)),
-                    error,
-                    rtol=1e-3,
-                    atol=0,
-                ):
-                    raise LatreconError(
-                        f"{case.methods[method]} smears each run differently, and curves.nc has "
-                        "one smeared truth; drop the range, or make it the scenario's window"
+                scorer = scorers[method]
+                if case.smeared[method]:
+                    smeared = scored_truth(
+                        curves.isel(place_of | {"method": method, "realisation": run})
                     )
-                own[setting][method, run] = scorers[method](estimate, None)[score]
+                    scorer = _scorer(curves, smeared, window)
+                own[setting][method, run] = scorer(estimate, None)[score]
     return scores
-
-
-def rms_error(
-    curves: xr.Dataset, value: Array, reference: Array, window: tuple[float, float]
-) -> float:
-    return float(_scorer(curves, reference, window)(Estimate(value), None)["rms_error"])
 
 
 def _check_range(case: Case, curves: xr.Dataset, window: tuple[float, float]) -> None:

@@ -52,6 +52,8 @@ def axis_value(case: Case, axis: int, position: int) -> str:
 
 
 def describe(case: Case, setting: Setting) -> str:
+    if case.study.is_closure_test:
+        return "your points and errors"
     axes = (0, 1, 2) if case.family == "pdf" else (1, 2)
     return ", ".join(f"{axis_name(case, a)} = {axis_value(case, a, setting[a])}" for a in axes)
 

@@ -8,6 +8,7 @@ rule figures:
     input:
         SUMMARY,
         CURVES,
+        lambda wildcards: [RECONSTRUCTIONS] if wildcards.study in PLAN.own_data else [],
         lambda wildcards: OUTDATED_FIGURES[wildcards.study],
     output:
         folder=report(
@@ -31,6 +32,7 @@ rule figures:
 rule report_page:
     input:
         expand([SUMMARY, CURVES, FIGURES], study=STUDIES),
+        expand(RECONSTRUCTIONS, study=list(PLAN.own_data)),
         if_outdated("report", REPORT_FINGERPRINT),
     output:
         page=report(REPORT, caption="../report/page.rst", category="Report"),

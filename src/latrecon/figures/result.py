@@ -1,6 +1,7 @@
 """`plot`: the figure of what `reconstruct` returned."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,8 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from latrecon.errors import LatreconError
-from latrecon.figures.curves import Curve, draw_curves
-from latrecon.figures.export import save_figure
+from latrecon.figures.curves import Curve, curve_numbers, draw_curves
+from latrecon.figures.export import Exhibit, save_figure
 from latrecon.figures.style import Sheet
 from latrecon.wording import number, pdf_source
 
@@ -34,15 +35,39 @@ def plot(
         raise LatreconError("a PDF and a spectrum have different axes; plot them separately")
     names = list(listed) if isinstance(listed, Mapping) else [r.attrs["method"] for r in datasets]
     curves = [_curve(str(names[i]), i, result) for i, result in enumerate(datasets)]
-    first = datasets[0]
+    figure = _draw(curves, datasets[0])
+    if path is not None:
+        save_figure(figure, path)
+    return figure
+
+
+def comparison(results: Mapping[str, xr.Dataset], window: tuple[float, float] | None) -> Exhibit:
+    """A study's reconstructions of a user's data. A method that failed keeps an empty panel."""
+    first = next(result for result in results.values() if "value" in result)
+    blank = {
+        key: np.full(first[key].shape, np.nan) for key in ("value", "lower", "upper", "predicted")
+    }
+    failed: Curve = replace(_curve("", 0, first), remark="failed", smeared=False, **blank)  # type: ignore[arg-type]
+    curves = [
+        _curve(label, i, result) if "value" in result else replace(failed, name=label, index=i)
+        for i, (label, result) in enumerate(results.items())
+    ]
+    caption = (
+        "Your data: each method's estimate with its 68% and 95% bands. Below are the data and "
+        "each fit's residuals."
+    )
+    return Exhibit(_draw(curves, first, window), curve_numbers(curves), caption)
+
+
+def _draw(
+    curves: Sequence[Curve], first: xr.Dataset, window: tuple[float, float] | None = None
+) -> Figure:
     units = {
         f"{key}_units": first[name].attrs.get("units")
         for key, name in (("x", "x"), ("f", "value"), ("point", "point"))
     }
-    figure = draw_curves(Sheet(note=pdf_source(first.attrs)), curves, first.attrs["family"], units)
-    if path is not None:
-        save_figure(figure, path)
-    return figure
+    sheet = Sheet(note=pdf_source(first.attrs))
+    return draw_curves(sheet, curves, first.attrs["family"], units, window)
 
 
 def _curve(name: str, index: int, result: xr.Dataset) -> Curve:

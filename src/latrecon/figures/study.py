@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import xarray as xr
 
 from latrecon import wording
 from latrecon.cases import MOST_DRAWN, Case, Setting, cases
@@ -12,9 +11,10 @@ from latrecon.figures import errors, scorecards
 from latrecon.figures.curves import Curve, curve_numbers, draw_curves
 from latrecon.figures.export import SUFFIXES, Exhibit, slug
 from latrecon.figures.framing import case_caption, case_sheet
-from latrecon.finished_study import AXES, FinishedStudy
+from latrecon.figures.result import comparison
+from latrecon.finished_study import AXES, FinishedStudy, scored_truth
 
-KINDS = ("curves", "trend", "map", "coverage", "cost")
+KINDS = ("data", "curves", "trend", "map", "coverage", "cost")
 TRUTHS_PER_POPULATION = 3
 
 
@@ -36,6 +36,8 @@ def draw_study(study: str | Path) -> list[str]:
 
 def _exhibits(study: FinishedStudy) -> Iterator[tuple[str, Exhibit]]:
     judged = [case for case in cases(study) if case.settings]
+    if any("value" in result for result in study.reconstructions.values()):
+        yield "data-00", comparison(study.reconstructions, judged[0].window(0) if judged else None)
     for number, case in enumerate(judged[:MOST_DRAWN], 1):
         stem = f"{number:02d}-{slug(case.label)}"
         kept = study.curves(case.truths[0]).sizes["realisation"]
@@ -69,11 +71,6 @@ def reconstructions(case: Case, setting: Setting, place: int = 0) -> Exhibit:
         remarks = ["poor fit"] if statuses[method, run] == "poor_fit" else []
         if failed.any():
             remarks.append(f"{failed.sum()} of {failed.size} runs failed")
-        reference = own["reference"].values.astype(float)
-        scored = case.runs("rms_error")[setting][method, place, run]
-        is_stale = case.smeared[method] and not _was_scored_against(case, truth, own, scored)
-        if is_stale and statuses[method, run] != "failed":
-            remarks.append("smeared truth not kept")
         keys = ("x", "value", "lower", "upper", "points", "mean", "error", "predicted")
         x, value, lower, upper, points, mean, error, predicted = (
             own[key].values.astype(float) for key in keys
@@ -83,7 +80,7 @@ def reconstructions(case: Case, setting: Setting, place: int = 0) -> Exhibit:
                 case.method_label(method),
                 method,
                 *(x, value, lower, upper, points, mean, error, predicted),
-                truth=None if is_stale else reference,
+                truth=scored_truth(own),
                 remark="\n".join(remarks),
                 smeared=bool(case.smeared[method]),
             )
@@ -101,12 +98,3 @@ def reconstructions(case: Case, setting: Setting, place: int = 0) -> Exhibit:
     )
     smeared = "Methods marked (smeared) have no residuals, and their truth is smeared likewise."
     return Exhibit(figure, curve_numbers(curves), case_caption(case, caption, smeared, label))
-
-
-def _was_scored_against(case: Case, truth: int, own: xr.Dataset, scored: float) -> bool:
-    """To the eye. One smeared truth is kept, but a method may smear each run differently."""
-    from latrecon.rescoring import rms_error
-
-    value, reference, window = own["value"].values, own["reference"].values, case.window(truth)
-    size = rms_error(own, np.zeros_like(value), reference, window)
-    return bool(abs(rms_error(own, value, reference, window) - scored) <= 0.005 * size)

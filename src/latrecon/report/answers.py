@@ -127,8 +127,8 @@ def _whose_bands_cover(case: Case, inner: Average, outer: Average) -> list[str]:
     for method in case.tried_methods:
         kind = verdict.judge_bands(inner.at(method), outer.at(method))
         own = inner.at(method)
-        share = _share(own).text if np.isfinite(own.centre) else ""
-        facts = ", ".join(filter(None, [share, wording.failures(own) if own.failures else ""]))
+        covered = share(own).text if np.isfinite(own.centre) else ""
+        facts = ", ".join(filter(None, [covered, wording.failures(own) if own.failures else ""]))
         kinds.setdefault(kind, []).append(case.method_label(method) + f" ({facts})" * bool(facts))
     order = ("calibrated", "too wide", "too narrow", "undecided", "fails too often", "not scored")
     parts = [f"{kind.capitalize()}: {', '.join(kinds[kind])}." for kind in order if kind in kinds]
@@ -141,7 +141,7 @@ def _cell(text: str, average: Average, look: str = "") -> Cell:
     return Cell(text, wording.failures(average) if average.failures else "", look)
 
 
-def _share(average: Average) -> Cell:
+def share(average: Average) -> Cell:
     if not np.isfinite(average.centre):
         return _cell("no value", average)
     error = 100 * (average.high - average.centre)
@@ -167,7 +167,7 @@ def _methods(
         runs = failed + int(case.succeeded[:, :, :, method].sum())
         bands = verdict.judge_bands(inner.at(method), outer.at(method))
         if band_names:
-            row += [_share(inner.at(method)), _share(outer.at(method))]
+            row += [share(inner.at(method)), share(outer.at(method))]
             row.append(Cell(bands, look="best" * (bands == "calibrated")))
         rows.append([*row, Cell(f"{failed} of {runs}", look="bad" * bool(failed))])
     names = [wording.score_name(case, score) for score in rankings]

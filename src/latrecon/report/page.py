@@ -17,10 +17,11 @@ from latrecon.files import atomic
 from latrecon.finished_study import FinishedStudy
 from latrecon.report.answers import Cell, Table, answer
 from latrecon.report.failures import failure_tables
+from latrecon.report.own_data import own_data
 from latrecon.version import __version__
 
 # A figure's name starts with its kind. Any other figure goes with the reconstructions.
-SECTIONS = {"map": "maps", "trend": "maps", "coverage": "coverage", "cost": "cost"}
+SECTIONS = {"map": "maps", "trend": "maps", "coverage": "coverage", "cost": "cost", "data": "data"}
 # Larger tables are compressed, so that the page can still be sent by mail.
 LARGEST_PLAIN_CSV = 100_000
 MOST_SPECS = 40
@@ -57,6 +58,7 @@ def _study(folder: Path) -> dict[str, Any]:
         failures = sum(int(case.failed.sum()) for case in judged)
         return {
             "name": str(summary.attrs.get("study", folder.name)),
+            "own_data": own_data(judged[0]) if study.reconstructions else None,
             "answers": [answer(case) for case in judged],
             "undrawn": [case.label for case in judged if case.settings][MOST_DRAWN:],
             "failures": failures,

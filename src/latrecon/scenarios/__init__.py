@@ -26,6 +26,8 @@ NAMES = (
     "table",
     "three_deltas",
 )
+# A study of a user's data makes this one itself.
+CLOSURE = "closure"
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Scenario:
 
 
 def load_scenario(spec: Spec) -> Scenario:
-    name, module, options = load_module(spec, "scenario", __name__, NAMES)
+    name, module, options = load_module(spec, "scenario", __name__, (*NAMES, CLOSURE))
     if not callable(getattr(module, "truth", None)):
         raise LatreconError(f"scenario {name} must define truth(options)")
     if getattr(module, "FAMILY", "pdf") not in ("pdf", "spectrum") and not callable(module.FAMILY):

@@ -88,7 +88,7 @@ FORMS = {
 }
 
 
-def truth(options: Options) -> Truth:
+def member(options: Options) -> tuple[Distribution, dict[str, str | float]]:
     rng = options.generator("pdf")
     turn, place = divmod(options.index, len(SHAPES))
     shape, form = list(SHAPES)[place], list(FORMS)[turn % len(FORMS)]
@@ -96,4 +96,9 @@ def truth(options: Options) -> Truth:
     function = FORMS[form](a, b, rng)
     area = Distribution(function, PDF_PANELS).masses(PDF_PANELS, order=10)[1].sum()
     distribution = Distribution(lambda x: function(x) / area, PDF_PANELS)
-    return truth_of(distribution, attrs={"shape": shape, "form": form})
+    return distribution, {"shape": shape, "form": form}
+
+
+def truth(options: Options) -> Truth:
+    distribution, attrs = member(options)
+    return truth_of(distribution, attrs=attrs)

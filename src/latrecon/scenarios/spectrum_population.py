@@ -80,10 +80,15 @@ def _times(n_points: int, nu_max: float | None) -> Array:
     return LAST_TIME * np.arange(1, n_points + 1) / n_points
 
 
-def truth(options: Options) -> Truth:
+def member(options: Options) -> tuple[Distribution, str]:
     form = list(FORMS)[options.index % len(FORMS)]
+    return FORMS[form](options.generator("spectrum")), form
+
+
+def truth(options: Options) -> Truth:
+    distribution, form = member(options)
     return truth_of(
-        FORMS[form](options.generator("spectrum")),
+        distribution,
         Laplace(),
         grid=np.linspace(0.0, CUTOFF, GRID_SIZE),
         points=_times,

@@ -11,6 +11,7 @@ from latrecon.data import MAX_POINTS
 from latrecon.errors import LatreconError, unknown_name
 from latrecon.grids import MAX_GRID
 from latrecon.options import BaseOptions, validated
+from latrecon.readers.options import ReadOptions
 
 MAX_REALISATIONS = 1_000_000
 MAX_AXIS = 2_000
@@ -82,6 +83,17 @@ class GridConfig(BaseOptions):
         return self
 
 
+class DataConfig(ReadOptions):
+    """A user's data file, its kernel, and how to read it."""
+
+    path: str
+    """The file."""
+    kernel: Entry
+    """A name, or a mapping with a name and options."""
+    sum_rules: dict[float, float] = Field(default_factory=dict)
+    """{n: total} imposes int x^n f dx = total."""
+
+
 class Block(BaseOptions):
     """A product of settings. In `cells`, a key that is left out takes the study's value."""
 
@@ -102,6 +114,10 @@ class Block(BaseOptions):
 class StudyConfig(Block):
     """One comparison, which is written to results/<study>/."""
 
+    data: DataConfig | None = None
+    """Your own data, in place of scenarios. They are reconstructed, and get a closure test."""
+    truths: Annotated[int, Field(ge=2, le=MAX_AXIS), Number] = 36
+    """The number of mock truths in the closure test of `data`."""
     cells: list[Block] | None = Field(default=None, min_length=1)
     """The cells to run, in place of the whole product."""
     noise_model: Entry = "relative"
@@ -171,12 +187,28 @@ def _parse_study(name: str, values: Any) -> StudyConfig:
             _parse_cell(cell, f"{where}, cell {number}")
             for number, cell in enumerate(values["cells"], start=1)
         ]
+    if "data" in values:
+        return _parse_data_study(values, where)
+    if "truths" in values:
+        raise LatreconError(f"{where}: truths belongs to a study with the key 'data'")
     study = validated(StudyConfig, values, where)
     for block in study.blocks():
         for key in ("scenarios", "methods", "n_points", "noise"):
             if not getattr(block, key):
                 raise LatreconError(f"{where}: {key} is required")
     return study
+
+
+def _parse_data_study(values: dict[str, Any], where: str) -> StudyConfig:
+    for key in ("scenarios", "nu_max", "n_points", "noise", "noise_model", "cells", "pdf"):
+        if key in values:
+            raise LatreconError(
+                f"{where}: {key} does not go with data, which set the truths, the points and the "
+                "noise; remove it, or give it a study of its own"
+            )
+    data = {"path": values["data"]} if isinstance(values["data"], str) else values["data"]
+    values["data"] = validated(DataConfig, _mapping(data, f"{where}, data"), f"{where}, data")
+    return validated(StudyConfig, values, where)
 
 
 def _parse_cell(values: Any, where: str) -> Block:

@@ -14,6 +14,7 @@ CELL = (*SETTINGS, "method", "realisation")
 # The dimensions of each streamed variable, and the attribute of the truth that has its units.
 STREAMED = {
     "reference": (("method", "x"), "f_units"),
+    "run_reference": ((*CELL, "x"), "f_units"),
     "value": ((*CELL, "x"), "f_units"),
     "lower": ((*CELL, "level", "x"), "f_units"),
     "upper": ((*CELL, "level", "x"), "f_units"),
@@ -78,8 +79,11 @@ class ScenarioCurves:
         if not np.isnan(lower).all():
             self._put("lower", where, lower)
             self._put("upper", where, upper)
-        if method not in self.references:
-            self.references[method] = reference[np.isfinite(value[:, 0, 0]).argmax(), 0].copy()
+        solved = np.isfinite(value[:, 0, 0])
+        usual = self.references.setdefault(method, reference[solved.argmax(), 0].copy())
+        differs = solved & (reference[:, 0] != usual).any(axis=1)
+        if differs.any():
+            self._put("run_reference", where, np.where(differs[:, None], reference[:, 0], np.nan))
 
     def finish(self) -> None:
         self.defined.write()

@@ -13,6 +13,7 @@ from latrecon.options import split_spec
 from latrecon.study.choices import Choice, choice
 from latrecon.study.config import Config
 from latrecon.study.entries import Axis, Variant
+from latrecon.study.own_data import OwnData
 from latrecon.study.pdf_tables import PdfTables
 
 MAX_CELLS = 5_000_000
@@ -33,7 +34,10 @@ class Design:
     def __init__(self, name: str, config: Config, tables: PdfTables) -> None:
         self.name = name
         self.seed = config.seed
-        self.study = study = config.studies[name]
+        # As the user wrote it.
+        self.given = config.studies[name]
+        self.own_data = own_data = OwnData(self.given) if self.given.data else None
+        self.study = study = own_data.study if own_data else self.given
         self.pdf = study.pdf or config.pdf
         blocks = study.blocks()
         scenarios = Axis("scenario", (entry for block in blocks for entry in block.scenarios))
@@ -52,7 +56,10 @@ class Design:
         self.noise_name = split_spec(study.noise_model, "noise model")[0].lower()
         self._check_noise()
         self.methods = [_method(variant) for variant in methods.variants]
-        self.scenarios = [tables.scenario(variant, self.pdf) for variant in scenarios.variants]
+        self.scenarios = [
+            own_data.scenario(variant) if own_data else tables.scenario(variant, self.pdf)
+            for variant in scenarios.variants
+        ]
 
         # For each case, the number of realisations that each method is asked for.
         self.wanted: dict[Case, dict[int, int]] = defaultdict(dict)

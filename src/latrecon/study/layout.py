@@ -10,3 +10,7 @@ REPORT = f"{RESULTS}/report.html"
 
 def summary_path(study: str) -> str:
     return f"{RESULTS}/{study}/summary.nc"
+
+
+def reconstructions_path(study: str) -> str:
+    return f"{RESULTS}/{study}/reconstructions.nc"

@@ -42,6 +42,8 @@ class Plan:
         self._tasks: dict[str, Callable[[], Task]] = {}
         # The fingerprint of each study's summary.nc and curves.nc.
         self.studies: dict[str, str] = {}
+        # That of reconstructions.nc, for the studies of a user's data.
+        self.own_data: dict[str, str] = {}
         for name in config.studies:
             try:
                 self.studies[name] = _StudyPlanner(Design(name, config, self.tables), self).key
@@ -95,6 +97,8 @@ class _StudyPlanner:
         for _, group in groupby(cases, key=lambda case: design.scenarios[case.scenario].entry):
             self._add_entry(list(group))
         self.key = self._add_summary()
+        if design.own_data:
+            plan.own_data[design.name] = design.own_data.add_jobs(plan, design.name, design.methods)
 
     def _exact_key(self, scenario: int, n_points: int, nu_max: float | None) -> str:
         key = self.design.scenarios[scenario].key
@@ -214,7 +218,7 @@ class _StudyPlanner:
 
     def _attrs(self) -> dict[str, Any]:
         design = self.design
-        study = plain(self.study, exclude={"pdf"}, exclude_unset=True)
+        study = plain(design.given, exclude={"pdf"}, exclude_unset=True)
         study |= {"realisations": self.study.realisations, "errors": self.study.errors}
         config = {
             "seed": design.seed,

@@ -70,7 +70,7 @@ def _solver(spec: dict, task: Task) -> Callable[[Data, bool], Cell]:
     def solve(data: Data, keep: bool) -> Cell:
         start = time.process_time()
         try:
-            problem = Problem(data, truth.kernel, truth.grid)
+            problem = Problem(data, truth.kernel, truth.grid, truth.sum_rules)
             estimate = method(problem, task["errors"])
             seconds = time.process_time() - start
             scores = scorer(estimate, problem)
@@ -85,8 +85,8 @@ def _solver(spec: dict, task: Task) -> Callable[[Data, bool], Cell]:
             # This says nothing about the method. The job fails, and its retry has more memory.
             raise
         except (Exception, SystemExit) as error:
-            seconds = time.process_time() - start
-            return Cell("failed", _reason(error), seconds, np.full(len(SCORES), np.nan), NO_CURVES)
+            seconds, reason = time.process_time() - start, failure_reason(error)[:MAX_REASON]
+            return Cell("failed", reason, seconds, np.full(len(SCORES), np.nan), NO_CURVES)
         row = np.array([scores.get(name, np.nan) for name in SCORES], dtype=float)
         if estimate.status == "ok":
             return Cell("ok", "", seconds, row, curves)
@@ -98,11 +98,11 @@ def _solver(spec: dict, task: Task) -> Callable[[Data, bool], Cell]:
     return solve
 
 
-def _reason(error: BaseException) -> str:
+def failure_reason(error: BaseException) -> str:
     if isinstance(error, LatreconError):
-        return str(error)[:MAX_REASON]
+        return str(error)
     traceback.print_exception(error)
-    return f"{type(error).__name__}: {error}"[:MAX_REASON]
+    return f"{type(error).__name__}: {error}"
 
 
 if __name__ == "__main__":

@@ -38,7 +38,10 @@ class Cases:
 
 
 def stacked(draws: Iterable[Data], first: int) -> Arrays:
-    """Realisations of one case, which share their points and their correlation."""
+    """Realisations of one case, which share their points.
+
+    They share their correlation too, unless it is estimated from samples.
+    """
     arrays: Arrays = {"first": first}
     rows = defaultdict(list)
     for draw in draws:
@@ -48,6 +51,8 @@ def stacked(draws: Iterable[Data], first: int) -> Arrays:
                     arrays[prefix + name] = getattr(data, name)
                 rows[f"{prefix}mean"].append(data.mean)
                 rows[f"{prefix}error"].append(data.error)
+                if data.n_samples and data.correlation is not None:
+                    rows[f"{prefix}correlation"].append(data.correlation)
     return {name: array for name, array in (arrays | rows).items() if array is not None}
 
 
@@ -60,6 +65,8 @@ def unstacked(arrays: Arrays, realisation: int, prefix: str = "") -> Data:
         n_samples=int(arrays.get(f"{prefix}n_samples", 0)) or None,
     )
     data.correlation = arrays.get(f"{prefix}correlation")
+    if data.correlation is not None and data.correlation.ndim == 3:
+        data.correlation = data.correlation[row]
     if not prefix and "slope_mean" in arrays:
         data.slope = unstacked(arrays, realisation, "slope_")
     return data

@@ -1,0 +1,146 @@
+"""The answer for a user's data: each method's result, and what the closure test says of it."""
+
+import json
+
+import numpy as np
+import xarray as xr
+
+from latrecon import derived, verdict, wording
+from latrecon.cases import Case
+from latrecon.cli.summary import with_error
+from latrecon.report.answers import Answer, Cell, Table, answer, share
+
+MOST_PEAKS = 3
+_POPULATIONS = {
+    "pdf": "smooth PDFs of one sign (nucleon, pion and vanishing shapes, some with shoulders or "
+    "ripples), each scaled to the size of your data",
+    "spectrum": "spectra of one sign (poles, resonances, thresholds and transport peaks), each "
+    "moved, stretched and tilted until its data fall as yours do",
+}
+
+
+def own_data(case: Case) -> Answer:
+    results = case.study.reconstructions
+    study = json.loads(case.summary.attrs["config"])["studies"][case.summary.attrs["study"]]
+    closure = answer(case)
+    faults = [
+        f"{label}: {result.attrs['reason']}"
+        for label, result in results.items()
+        if "value" not in result
+    ]
+    findings = [("failed on your data", faults)] if faults else []
+    if case.settings:
+        findings += [("which to trust", _advice(case)), *closure.findings]
+    findings.append(("limits", [closure.scope, *_limits(case)]))
+    return Answer(study["data"]["path"], _scope(results), findings, _methods(case))
+
+
+def _scope(results: dict[str, xr.Dataset]) -> str:
+    first = next((result for result in results.values() if "value" in result), None)
+    if first is None:
+        return "No method gave a result."
+    points, attrs = first["point"].values, first.attrs
+    low, high = map(wording.number, (points.min(), points.max()))
+    folded = f", folded to {attrs['n_data']}" * int(attrs["n_data"] < points.size)
+    treatment = attrs["covariance_treatment"]
+    treated = f" Covariance: {treatment}." * (treatment != "none")
+    return f"{points.size} points from {low} to {high}{folded}; {attrs['kernel']} kernel.{treated}"
+
+
+def _methods(case: Case) -> Table:
+    score = case.headline_scores[0]
+    errors = verdict.median(case.scores(score)[case.central]) if case.settings else None
+    inner, outer = verdict.coverage(case)
+    rows = []
+    for method, label in enumerate(case.methods):
+        result = case.study.reconstructions[label]
+        status = str(result["status"].item())
+        fit = status.replace("_", " ")
+        if "value" in result:
+            fit += f", χ² = {wording.number(float(result['chi2']))}"
+        row = [
+            Cell(case.method_label(method), look="name"),
+            Cell(fit, look="bad" * (status != "ok")),
+        ]
+        row.append(Cell(_features(result) if status == "ok" else ""))
+        if errors is not None and method in case.tried_methods:
+            error, bands = (
+                errors.at(method),
+                verdict.judge_bands(inner.at(method), outer.at(method)),
+            )
+            row.append(
+                Cell(wording.interval(error), wording.failures(error) if error.failures else "")
+            )
+            row += [Cell(share(band.at(method)).text) for band in (inner, outer)]
+            row.append(Cell(bands, look="best" * (bands == "calibrated")))
+        rows.append(row)
+    features = "∫f, ∫xf" if case.family == "pdf" else "lowest peaks"
+    header = ["method", "your fit", features, wording.score_name(case, score)]
+    return Table(
+        "On your data (the first columns), and in the closure test (the last four)",
+        [*header, "68% band covers", "95% band covers", "bands"],
+        rows,
+    )
+
+
+def _features(result: xr.Dataset) -> str:
+    if result.attrs["smeared"]:
+        return ""
+    if result.attrs["family"] == "pdf":
+        found = derived.moments(result, (0, 1))
+        pairs = zip(found["value"].values, found["error"].values, strict=True)
+    else:
+        found = derived.peaks(result).isel(peak=slice(MOST_PEAKS))
+        pairs = zip(found["position"].values, found["position_error"].values, strict=True)
+    return ", ".join(with_error(float(value), float(error)) for value, error in pairs) or "none"
+
+
+def _advice(case: Case) -> list[str]:
+    """Only methods that fit the real data are advised."""
+    results = case.study.reconstructions
+    fits = [m for m in case.tried_methods if results[case.methods[m]]["status"].item() == "ok"]
+    if not fits:
+        return [
+            "None: no method fits your data. The mock data below obey the kernel and your errors, "
+            "so their verdict does not carry over until yours do."
+        ]
+    inner, outer = verdict.coverage(case)
+    best = verdict.rank(case, case.headline_scores[0])[case.central].best
+    accurate = [m for m in best if m in fits]
+    bands = {m: verdict.judge_bands(inner.at(m), outer.at(m)) for m in fits}
+    covering = [m for m in fits if bands[m] in ("calibrated", "too wide")]
+
+    def names(methods: list[int]) -> str:
+        return ", ".join(case.method_label(method) for method in methods)
+
+    if both := [m for m in accurate if m in covering]:
+        return [f"{names(both)}: among the most accurate, and with bands that cover the truth."]
+    sentences = [f"For the curve, {names(accurate)}."] if accurate else []
+    if covering:
+        sentences.append(f"For bands that cover the truth, {names(covering)}.")
+    else:
+        sentences.append("No method's bands are shown to cover the truth at this precision.")
+    if narrow := [m for m in accurate if bands[m] == "too narrow"]:
+        sentences.append(f"Do not quote the bands of {names(narrow)} as errors of the curve.")
+    return [" ".join(sentences)]
+
+
+def _limits(case: Case) -> list[str]:
+    ratios = [case.study.truth_attrs(truth)["size_ratio"] for truth in case.truths]
+    typical, worst = (wording.number(ratio, 2) for ratio in (np.median(ratios), max(ratios)))
+    where = "overall" if case.family == "pdf" else "at its worst point"
+    sentences = [
+        f"The {len(case.truths)} truths are {_POPULATIONS[case.family]}. A truth's signal-to-noise "
+        f"ratio differs from yours, {where}, by a factor of {typical} (the median), and at most "
+        f"{worst}.",
+        "The verdict holds for truths like these. It cannot see a wrong kernel, lattice artefacts, "
+        "autocorrelation that your errors miss, or a function unlike any of them.",
+    ]
+    sharp = np.isfinite(case.runs("coverage_68"))[:, :, :, ~case.smeared]
+    scored = int(sharp.any(axis=(0, 1, 2, 3, 5)).sum())
+    if case.family == "spectrum" and 0 < scored < len(case.truths):
+        sentences.append(
+            f"A pole has no height to cover, so unsmeared bands are scored on the {scored} truths "
+            "without one. They are bands of the curve, and say nothing of a peak position's error."
+        )
+    return sentences

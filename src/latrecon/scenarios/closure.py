@@ -1,0 +1,143 @@
+"""The truths of a closure test: members of a population, scaled to a user's data.
+
+A study with `data` makes these itself, and hands them the measurement as `table`.
+"""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from latrecon.arrays import Array
+from latrecon.errors import LatreconError
+from latrecon.kernels import Family
+from latrecon.measurement import Measurement
+from latrecon.noise import measured_noise
+from latrecon.problem import Problem
+from latrecon.scenarios import pdf_population, spectrum_population
+from latrecon.scenarios.base import Truth
+from latrecon.scenarios.distribution import PDF_WINDOW, Distribution, truth_of
+from latrecon.scenarios.matching import Placed, matched
+from latrecon.scenarios.population import MemberOptions
+
+# The share of a spectrum's length that is scored, as in the population itself.
+SCORED = 0.3
+# The share of a datum that the scored range holds at least.
+BULK = 0.9
+# A datum of this many errors has a size to compare with.
+CLEAR = 5.0
+
+
+class Options(MemberOptions):
+    family: Family = "spectrum"
+    """That of the measurement's kernel."""
+    table: str | None = None
+    """The measurement, as the workflow saves it."""
+
+
+def FAMILY(options: Options) -> Family:
+    return options.family
+
+
+_measurement = cache(Measurement.load)
+
+
+def truth(options: Options) -> Truth:
+    if options.table is None:
+        raise LatreconError("the scenario closure needs a study with the key 'data'")
+    return closure_truth(_measurement(options.table), options)
+
+
+def closure_truth(measurement: Measurement, member: MemberOptions) -> Truth:
+    problem = measurement.problem
+    data = problem.data
+    if problem.kernel.family == "pdf":
+        distribution, attrs = _pdf(problem, member)
+        window = PDF_WINDOW
+    else:
+        distribution = _joined([part.distribution for part in _spectrum(problem, member)])
+        attrs, window = {"form": spectrum_population.member(member)[1]}, _window(problem)
+    x, masses = distribution.masses(problem.grid.edges)
+    fields: dict[str, Any] = {
+        "grid": measurement.grid,
+        "points": lambda n_points, nu_max: data.points,
+        "window": window,
+        # The user's data have none.
+        "slope": None,
+        "sum_rules": {power: float(masses @ x**power) for power in measurement.sum_rules},
+        "measured": measured_noise(data, problem.whiten.exact[: len(data)]),
+    }
+    found = truth_of(distribution, problem.kernel, **fields, attrs=attrs)
+    found.attrs["size_ratio"] = _size_ratio(found.exact(data.points), problem)
+    return found
+
+
+def _pdf(problem: Problem, member: MemberOptions) -> tuple[Distribution, dict[str, Any]]:
+    """As large as the data, in units of their errors. An exact point or sum rule decides alone."""
+    unit, attrs = pdf_population.member(member)
+    x, masses = unit.masses(problem.grid.edges)
+    mock, real = np.array([problem.kernel_at(x) @ masses, problem.mean]) / problem.whiten.scale
+    factor = np.copysign(np.linalg.norm(real) / np.linalg.norm(mock), mock @ real)
+    return Distribution(lambda x: factor * unit.function(x), unit.panels), attrs
+
+
+def _spectrum(problem: Problem, member: MemberOptions) -> list[Placed]:
+    members = [member]
+    if problem.kernel.name == "fermionic":
+        # Holes: another spectrum of the same form.
+        index = member.index + 1_000_000 * len(spectrum_population.FORMS)
+        members.append(MemberOptions(index=index, part=member.part))
+    return matched([spectrum_population.member(one)[0] for one in members], problem)
+
+
+def _joined(parts: list[Distribution]) -> Distribution:
+    smooth = [part for part in parts if part.panels.size]
+
+    def function(x: Array) -> Array:
+        total = np.zeros_like(x)
+        for part in smooth:
+            inside = (x > part.panels[0]) & (x < part.panels[-1])
+            total[inside] += part.function(x[inside])
+        return total
+
+    panels = np.unique(np.concatenate([part.panels for part in parts]))
+    return Distribution(function, panels, tuple(sorted(p for part in parts for p in part.poles)))
+
+
+@cache
+def _window(problem: Problem) -> tuple[float, float]:
+    """The lower part of the spectra, and all that makes up most of the first or the last datum.
+
+    It comes from one spectrum of each form, and all truths share it.
+    """
+    points = problem.data.points
+    starts, ends = [], []
+    for index in range(len(spectrum_population.FORMS)):
+        parts = _spectrum(problem, MemberOptions(index=index))
+        x, masses = _joined([part.distribution for part in parts]).masses(np.empty(0))
+        order = np.argsort(x)
+        kernel = problem.kernel(np.array([points.min(), points.max()]), x[order])
+        sums = np.cumsum(kernel * np.abs(masses[order]), axis=1)
+        bulk = [np.interp(np.array([1 - BULK, BULK]) * row[-1], row, x[order]) for row in sums]
+        reach = np.append(bulk, [part.start + SCORED * part.length for part in parts])
+        starts += [part.start for part in parts]
+        ends.append((reach.min(), reach.max()))
+    low, high = np.median(ends, axis=0)
+    low, high = min(low, *starts), max(high, *starts)
+    return float(max(low - 0.1 * (high - low), problem.grid.x[0])), float(high)
+
+
+def _size_ratio(mock: Array, problem: Problem) -> float:
+    """The factor, 1 or more, by which the signal-to-noise ratio differs from the user's.
+
+    For a spectrum it is the worst point's. A PDF's data pass through zero, so theirs is the RMS.
+    """
+    data = problem.data
+    if problem.kernel.family == "pdf":
+        noisy = ~problem.whiten.exact[: len(data)]
+        sizes = [np.linalg.norm(values[noisy] / data.error[noisy]) for values in (mock, data.mean)]
+        ratios = np.array([sizes[0] / sizes[1]] if all(sizes) else [])
+    else:
+        clear = np.abs(data.mean) > CLEAR * data.error
+        ratios = np.abs(mock[clear] / data.mean[clear])
+    return float(np.exp(np.abs(np.log(ratios.clip(1e-300))).max(initial=0.0)))
