@@ -14,7 +14,9 @@ SMALL_X: Span = (0.01, 0.1)
 EXCELLENT = 0.05
 # and for "satisfactory", "acceptable" or "stable".
 SATISFACTORY = 0.1
-# The largest ratio that is "significantly" smaller.
+# The largest ratio that is smaller, so that two equal estimates do not count,
+SMALLER = 1 - 1e-6
+# and that is "significantly" smaller.
 SIGNIFICANTLY = 0.8
 # The least `agreement` for "consistent" or "within uncertainties".
 CONSISTENT = 0.9

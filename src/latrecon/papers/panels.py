@@ -72,4 +72,6 @@ def status_remark(more: Any, value: Array) -> str:
     """Of the first draw."""
     if np.isnan(value[0]).all():
         return "failed"
+    if more.get("equals_default_model", [0])[0]:
+        return "default model"
     return "poor fit" if more["status"][0] == "poor_fit" else ""

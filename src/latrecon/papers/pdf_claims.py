@@ -15,6 +15,7 @@ from latrecon.papers.measures import (
     SATISFACTORY,
     SIGNIFICANTLY,
     SMALL_X,
+    SMALLER,
     agreement,
     average,
     band,
@@ -149,7 +150,7 @@ BACKUS_GILBERT = (
         "nu_max = 100 is best, and agrees with the PDF at all x",
         "On x > 0.01: error over that at 20, and agreement",
         together(
-            each(ratio_of(error, span=WHOLE), BG_100, BG_20, tag="ratio", most=1),
+            each(ratio_of(error, span=WHOLE), BG_100, BG_20, tag="ratio", most=SMALLER),
             each(partial(agreement, span=WHOLE), BG_100, tag="agreement", least=CONSISTENT),
         ),
     ),
@@ -157,7 +158,7 @@ BACKUS_GILBERT = (
         "fig. 7",
         "nu_max = 20 is only very slightly better than 10",
         "Error at 20 over that at 10",
-        each(errors, BG_20, "BG", least=SIGNIFICANTLY, most=1),
+        each(errors, BG_20, "BG", least=SIGNIFICANTLY, most=SMALLER),
     ),
 )
 
@@ -216,7 +217,7 @@ NETWORKS = (
                 *("1-3-1 preconditioned", "1-3-1"),
                 tag="ratio",
                 scenarios=["A"],
-                most=1,
+                most=SMALLER,
             ),
         ),
     ),
@@ -251,7 +252,7 @@ BAYESIAN = (
         "figs. 14, 15",
         "MEM beats BR at nu_max = 10",
         "Error of MEM over that of BR",
-        each(errors, "MEM", "BR", most=1),
+        each(errors, "MEM", "BR", most=SMALLER),
     ),
     Claim(
         "fig. 16",
@@ -268,15 +269,15 @@ BAYESIAN = (
         "fig. 16",
         "MEM is still the more accurate at nu_max = 20",
         "Error of MEM over that of BR",
-        each(errors, MEM_20, BR_20, most=1),
+        each(errors, MEM_20, BR_20, most=SMALLER),
     ),
     Claim(
         "sec. 4.3",
         "100 points on a longer range improve both further",
         "Error at nu_max = 100 (and at 10, as printed) over that at 20",
         together(
-            each(errors, ("MEM float64", 100, 100), MEM_20, tag="MEM", most=1),
-            each(errors, ("BR float64", 100, 100), BR_20, tag="BR", most=1),
+            each(errors, ("MEM float64", 100, 100), MEM_20, tag="MEM", most=SMALLER),
+            each(errors, ("BR float64", 100, 100), BR_20, tag="BR", most=SMALLER),
             each(errors, ("MEM float64", 10, 100), MEM_20, tag="at 10, MEM"),
             each(errors, ("BR float64", 10, 100), BR_20, tag="at 10, BR"),
         ),
@@ -300,7 +301,7 @@ BAYESIAN = (
         "figs. 17, 18",
         "The quadratic prior beats generalized BR",
         "Error of the first over that of the second",
-        each(errors, "quadratic", "generalized BR", most=1),
+        each(errors, "quadratic", "generalized BR", most=SMALLER),
     ),
     Claim(
         "fig. 18",
@@ -318,7 +319,7 @@ BAYESIAN = (
         "fig. 18",
         "Generalized BR depends less on the default model than the quadratic prior",
         "Ratio of the mean default-model bands",
-        each(ratio_of(_model_dependence), "generalized BR", "quadratic", most=1),
+        each(ratio_of(_model_dependence), "generalized BR", "quadratic", most=SMALLER),
         on_mean=True,
     ),
     Claim(
@@ -328,7 +329,7 @@ BAYESIAN = (
         each(
             lambda mem, *rest: error(mem) / np.min([error(runs) for runs in rest], axis=0),
             *("MEM", "BR", "quadratic", "generalized BR"),
-            most=1,
+            most=SMALLER,
         ),
     ),
 )

@@ -129,7 +129,8 @@ def _with_data(paint: Painter, which: Cell) -> list[Row]:
 _PRECONDITIONER = "The systematic band is the largest shift at the corners of the paper's ranges."
 _DEFAULT_MODEL = (
     "The default model is the fitted ansatz. The systematic band is the largest shift when its "
-    "exponents are doubled or halved, or it is made flat."
+    "exponents are doubled or halved, or it is made flat. Where a panel says so, the default model "
+    "already meets the target for chi^2 and is itself the estimate."
 )
 _CHAINS = (
     "The posterior mean under a flat prior on 1000 positive values. The paper's band is the "

@@ -3,7 +3,7 @@
 import numpy as np
 
 from latrecon.arrays import Array
-from latrecon.papers.measures import SIGNIFICANTLY, average, extra_maxima, ratio
+from latrecon.papers.measures import SIGNIFICANTLY, SMALLER, average, extra_maxima, ratio
 from latrecon.papers.runs import Draws, Runs
 from latrecon.papers.verdicts import Check, Claim
 from latrecon.wording import power
@@ -68,7 +68,7 @@ def _high_frequencies(study: Draws) -> list[Check]:
         return average(runs, np.abs(runs.value - runs.truth), (5.0, np.inf))
 
     return [
-        Check(f"{_name(after)} over {before[0]}", ratio(miss(after), miss(before)), most=1)
+        Check(f"{_name(after)} over {before[0]}", ratio(miss(after), miss(before)), most=SMALLER)
         for before, after in (LOOP[:2], LOOP[1:])
     ]
 
@@ -79,7 +79,8 @@ DELTA_CLAIMS = (
         "BR's peaks are narrower than MEM's at every dD/D",
         "Mean half width, BR over MEM",
         lambda s: [
-            Check(power(n), ratio(_width(s, "BR", n), _width(s, "MEM", n)), most=1) for n in NOISES
+            Check(power(n), ratio(_width(s, "BR", n), _width(s, "MEM", n)), most=SMALLER)
+            for n in NOISES
         ],
     ),
     Claim(
@@ -99,7 +100,7 @@ DELTA_CLAIMS = (
         "BR improves step by step with the data",
         "Mean half width over that at ten times the noise",
         lambda s: [
-            Check(power(fine), ratio(_width(s, "BR", fine), _width(s, "BR", coarse)), most=1)
+            Check(power(fine), ratio(_width(s, "BR", fine), _width(s, "BR", coarse)), most=SMALLER)
             for coarse, fine in (NOISES[:2], NOISES[1:])
         ],
     ),
