@@ -6,6 +6,7 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 from synthetic_study import AWKWARD, PDF_SET, fail, make_summary, write_study
 
 import latrecon
@@ -127,13 +128,13 @@ def test_the_example_in_the_docs_runs(tmp_path, monkeypatch):
     assert (tmp_path / "comparison.pdf").stat().st_size > 10_000
 
 
-@pytest.mark.parametrize(("factor", "shown"), [(2.5**0.5, True), (5, False)])
-def test_a_smeared_truth_is_drawn_only_if_it_gave_the_score(tmp_path, factor, shown):
+def test_a_run_is_drawn_with_its_own_smeared_truth(tmp_path):
     summary = make_summary(methods=("smooth",))
     summary["smeared"].values[:] = 1
-    write_study(tmp_path, summary)
-    summary["rms_error"] *= factor
-    summary.to_netcdf(tmp_path / "summary.nc")
+    path = write_study(tmp_path, summary) / "curves.nc"
+    curves = xr.load_dataset(path, group="scenario_0")
+    curves.assign(run_reference=2 * curves["value"]).to_netcdf(path, group="scenario_0")
     with FinishedStudy(tmp_path) as study:
         (case,) = cases(study)
-        assert ("truth" in figures.reconstructions(case, case.central).numbers) == shown
+        numbers = figures.reconstructions(case, case.central).numbers.dropna(subset="x")
+    np.testing.assert_allclose(numbers["truth"], 2 * numbers["value"])

@@ -2,6 +2,7 @@ import argparse
 
 import numpy as np
 import pytest
+import xarray as xr
 from synthetic_study import fail, make_summary, write_study
 
 from latrecon import LatreconError
@@ -106,11 +107,12 @@ def test_other_files_are_refused(study):
             plan(path, below=1)
 
 
-def test_a_smeared_truth_that_did_not_give_the_scores_is_not_used(tmp_path):
+def test_each_run_is_scored_against_its_own_smeared_truth(tmp_path):
     summary = make_summary(scatter=0)
     summary["smeared"].loc[{"method": "good"}] = 1
-    # The curves miss their truth by more than the summary says.
     folder = write_study(tmp_path, summary)
-    assert settings(plan(folder, below=1, x_range=(0.2, 0.8))) == [(10, 12, 1e-2, "bad")]
-    with pytest.raises(LatreconError, match="smears each run differently"):
-        plan(folder, below=1, x_range=(0.2, 0.8), methods=["good"])
+    target = {"below": 1e-6, "x_range": (0.2, 0.8), "methods": ["good"]}
+    assert settings(plan(folder, **target)) == []
+    curves = xr.load_dataset(folder / "curves.nc", group="scenario_0")
+    curves.assign(run_reference=curves["value"]).to_netcdf(folder / "curves.nc", group="scenario_0")
+    assert settings(plan(folder, **target)) == [(10, 12, 1e-2, "good")]

@@ -82,7 +82,7 @@ class FinishedStudy:
         if not path.exists():
             return {}
         with xr.open_datatree(path, engine="netcdf4") as tree:
-            groups = zip(tree["method"].values, tree["group"].values, strict=True)
+            groups = zip(tree.dataset["method"].values, tree.dataset["group"].values, strict=True)
             return {
                 str(label): tree.children[group].to_dataset(inherit=False).load()
                 for label, group in groups

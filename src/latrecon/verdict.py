@@ -138,6 +138,13 @@ def coverage(case: Case) -> tuple[Average, Average]:
     return inner, outer
 
 
+def covers(inner: Average, outer: Average) -> bool:
+    """Whether one method's bands are calibrated or wider, even if the runs cannot say which."""
+    least = inner.centre - 2 * (inner.high - inner.centre)
+    ample = inner.reliable and least >= FAIR_68[0] and outer.centre >= FAIR_95
+    return bool(ample) or judge_bands(inner, outer) == "calibrated"
+
+
 def judge_bands(inner: Average, outer: Average) -> str:
     """What one method's coverages say of its bands. A fault must show at two sigma."""
     if not inner.runs:

@@ -1,6 +1,7 @@
 """The answer for a user's data: each method's result, and what the closure test says of it."""
 
 import json
+from collections.abc import Sequence
 
 import numpy as np
 import xarray as xr
@@ -8,7 +9,7 @@ import xarray as xr
 from latrecon import derived, verdict, wording
 from latrecon.cases import Case
 from latrecon.cli.summary import with_error
-from latrecon.report.answers import Answer, Cell, Table, answer, share
+from latrecon.report.answers import PEAK_COUNTS, Answer, Cell, Table, answer, share
 
 MOST_PEAKS = 3
 _POPULATIONS = {
@@ -28,9 +29,11 @@ def own_data(case: Case) -> Answer:
         for label, result in results.items()
         if "value" not in result
     ]
-    findings = [("failed on your data", faults)] if faults else []
+    findings: list[tuple[str, Sequence[str]]] = [("failed on your data", faults)] if faults else []
     if case.settings:
         findings += [("which to trust", _advice(case)), *closure.findings]
+    if case.has("missed_peaks"):
+        findings.append(("peaks", _peak_counts(case)))
     findings.append(("limits", [closure.scope, *_limits(case)]))
     return Answer(study["data"]["path"], _scope(results), findings, _methods(case))
 
@@ -56,11 +59,12 @@ def _methods(case: Case) -> Table:
         result = case.study.reconstructions[label]
         status = str(result["status"].item())
         fit = status.replace("_", " ")
-        if "value" in result:
+        # A smeared estimate is not meant to reproduce the data.
+        if "value" in result and not result.attrs["smeared"]:
             fit += f", χ² = {wording.number(float(result['chi2']))}"
         row = [
             Cell(case.method_label(method), look="name"),
-            Cell(fit, look="bad" * (status != "ok")),
+            Cell(fit, look="setting" + " bad" * (status != "ok")),
         ]
         row.append(Cell(_features(result) if status == "ok" else ""))
         if errors is not None and method in case.tried_methods:
@@ -108,13 +112,16 @@ def _advice(case: Case) -> list[str]:
     best = verdict.rank(case, case.headline_scores[0])[case.central].best
     accurate = [m for m in best if m in fits]
     bands = {m: verdict.judge_bands(inner.at(m), outer.at(m)) for m in fits}
-    covering = [m for m in fits if bands[m] in ("calibrated", "too wide")]
+    covering = [m for m in fits if verdict.covers(inner.at(m), outer.at(m))]
 
     def names(methods: list[int]) -> str:
         return ", ".join(case.method_label(method) for method in methods)
 
     if both := [m for m in accurate if m in covering]:
-        return [f"{names(both)}: among the most accurate, and with bands that cover the truth."]
+        wide = [m for m in both if bands[m] == "too wide"]
+        caution = [f"The bands of {names(wide)} are wider than they need be."] if wide else []
+        lead = f"{names(both)}: among the most accurate, and with bands that cover the truth."
+        return [lead, *caution]
     sentences = [f"For the curve, {names(accurate)}."] if accurate else []
     if covering:
         sentences.append(f"For bands that cover the truth, {names(covering)}.")
@@ -125,9 +132,22 @@ def _advice(case: Case) -> list[str]:
     return [" ".join(sentences)]
 
 
+def _peak_counts(case: Case) -> list[str]:
+    missed, invented = (verdict.mean(case.scores(score)[case.central]) for score in PEAK_COUNTS)
+    counts = [
+        f"{case.methods[m]} misses {missed.centre[m]:.1f} and invents {invented.centre[m]:.1f}"
+        for m in case.tried_methods
+        if np.isfinite(missed.centre[m])
+    ]
+    return [f"In an average mock run, {'; '.join(counts)}."]
+
+
 def _limits(case: Case) -> list[str]:
     ratios = [case.study.truth_attrs(truth)["size_ratio"] for truth in case.truths]
-    typical, worst = (wording.number(ratio, 2) for ratio in (np.median(ratios), max(ratios)))
+    typical, worst = (
+        f"{ratio:.2f}" if ratio < 100 else wording.number(ratio)
+        for ratio in (np.median(ratios), max(ratios))
+    )
     where = "overall" if case.family == "pdf" else "at its worst point"
     sentences = [
         f"The {len(case.truths)} truths are {_POPULATIONS[case.family]}. A truth's signal-to-noise "
@@ -136,6 +156,8 @@ def _limits(case: Case) -> list[str]:
         "The verdict holds for truths like these. It cannot see a wrong kernel, lattice artefacts, "
         "autocorrelation that your errors miss, or a function unlike any of them.",
     ]
+    if case.family == "pdf" and "gp" in case.summary["method_name"].values:
+        sentences.append("gp's prior was tuned on other PDFs of these families, which favours it.")
     sharp = np.isfinite(case.runs("coverage_68"))[:, :, :, ~case.smeared]
     scored = int(sharp.any(axis=(0, 1, 2, 3, 5)).sum())
     if case.family == "spectrum" and 0 < scored < len(case.truths):

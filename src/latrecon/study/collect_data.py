@@ -10,7 +10,8 @@ from latrecon.study.task import Task, run
 
 
 def main(task: Task, output: Path) -> None:
-    results, groups = [], []
+    results = []
+    groups: list[str] = []
     for label, path in task["results"].items():
         results.append(xr.load_dataset(path, engine="netcdf4"))
         group = re.sub(r"[^\w.=-]+", "_", label, flags=re.ASCII).strip("_.=-")[:100] or "_"

@@ -112,7 +112,7 @@ class _StudyPlanner:
 
     def _add_entry(self, cases: list[Case]) -> None:
         wanted = self.design.wanted
-        together = len(cases) > packing.FEW_CASES
+        together = len(cases) > packing.FEW_CASES or self.design.own_data is not None
         for count, alike in _by(cases, lambda case: max(wanted[case].values())).items():
             cells = packing.capacity(1e-9, max(case.n_points for case in alike) * 4)
             for group, draws in packing.packs(alike, range(count), cells, together):
