@@ -26,7 +26,7 @@ TABLE = {
     "backus_gilbert": Row({}, fits=False),
     "bounds": Row({"width": 0.3}),
     "br": Row({}),
-    "derivative": Row({}, spectra=False, fits=False),
+    "derivative": Row({}, spectra=False),
     "direct": Row({}),
     "generalized_br": Row({}, rms=0.2),
     "gp": Row({}, rms=0.04),

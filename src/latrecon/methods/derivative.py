@@ -28,31 +28,36 @@ class Options(InversionOptions):
 
 
 def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
+    # A slope is blind to a constant in D. Exact rows fix it, or else the first point does.
+    kept = constraints(problem)
+    anchored = options.cut == "auto" and not kept.any()
     slope = problem.data.slope
     if options.slope == "auto" and slope is not None and problem.kernel.name in _SLOPE_KERNELS:
         formula, points = _SLOPE_KERNELS[problem.kernel.name], slope.points[:, None]
         slope_kernel: KernelAt = lambda x: formula(points, x)  # noqa: E731
         source = "given"
+        kept[np.argmin(problem.data.points)] |= anchored
     else:
-        slope, slope_kernel = _differences(problem)
+        slope, slope_kernel = _differences(problem, anchored)
         source = "differences"
-    # A slope is blind to a constant in D, so exact rows are kept beside it.
-    kept = constraints(problem)
     count = int(kept.sum())
     mean = np.append(slope.mean, problem.mean[kept])
     correlation = None if slope.correlation is None else np.pad(slope.correlation, (0, count))
-    whiten = whitening(mean, np.pad(slope.error, (0, count)), correlation, slope.n_samples)
+    error = np.append(slope.error, (problem.whiten.scale * ~problem.whiten.exact)[kept])
+    if correlation is not None:
+        np.fill_diagonal(correlation, 1.0)
+    whiten = whitening(mean, error, correlation, slope.n_samples)
 
     def kernel_at(x: Array) -> Array:
         return np.vstack([slope_kernel(x), problem.kernel_at(x)[kept]])
 
-    held = np.arange(mean.size) >= len(slope)
+    held = (np.arange(mean.size) >= len(slope)) & (not anchored)
     estimate = invert(problem, options, errors, kernel_at, mean, whiten, held)
     estimate.diagnostics["slope"] = source
     return estimate
 
 
-def _differences(problem: Problem) -> tuple[Data, KernelAt]:
+def _differences(problem: Problem, anchored: bool) -> tuple[Data, KernelAt]:
     """The kernel is differenced like the data, so that the step in nu leaves no bias."""
     data = problem.data
     if np.ptp(data.points) == 0:
@@ -63,8 +68,9 @@ def _differences(problem: Problem) -> tuple[Data, KernelAt]:
     steps = np.where(steps > 0, steps, steps.max())
 
     def difference(rows: Array) -> Array:
-        return (np.diff(rows[order], axis=0).T / steps).T
+        slopes = (np.diff(rows[order], axis=0).T / steps).T
+        return np.concatenate([rows[order[:1]], slopes]) if anchored else slopes
 
     cov = difference(difference(data.cov).T)
-    slope = Data(points[1:], difference(data.mean), cov=cov, n_samples=data.n_samples)
+    slope = Data(points[not anchored :], difference(data.mean), cov=cov, n_samples=data.n_samples)
     return slope, lambda x: difference(problem.kernel(data.points, x))
