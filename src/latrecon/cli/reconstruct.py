@@ -57,6 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
     add("-o", "--output", type=Path, metavar="FILE", help="the result, as .nc or .csv")
     add("--plot", type=Path, metavar="FILE", help=".png, .pdf or .svg (default: OUTPUT with .png)")
+    add("--stability", type=Path, metavar="FILE", help="the figure of hlt's stability analysis")
     add("--no-plot", action="store_true", help="write no figure beside the output")
     add("-f", "--force", action="store_true", help="replace existing files")
     flags.add_read_flags(parser)
@@ -67,6 +68,8 @@ def run(args: argparse.Namespace) -> int:
     kernel = load_kernel(flags.kernel_of(args))
     grid, sum_rules = flags.grid_of(args.grid), _sum_rules(args.sum_rule or [])
     methods = _methods(args.method, kernel)
+    if args.stability and sum(spec["name"] == "hlt" for spec in methods.values()) != 1:
+        raise LatreconError("--stability needs the method hlt, once; add --method hlt")
     options = flags.read_options(args)
     if isinstance(kernel, FiniteExtent) and kernel.symmetric:
         options["symmetric_extent"] = kernel.extent
@@ -102,7 +105,12 @@ def run(args: argparse.Namespace) -> int:
             write_results(results, args.output, several=len(methods) > 1)
         if figure:
             latrecon.plot(results, figure)
-        written = " and ".join(str(path) for path in (args.output, figure) if path)
+        paths = [args.output, figure]
+        for result in results.values():
+            if args.stability and "scan_value" in result:
+                latrecon.plot_stability(result, path=args.stability)
+                paths.append(args.stability)
+        written = " and ".join(str(path) for path in paths if path)
         print(f"\nWrote {written}" if written else "\nTo keep the curve and a plot, add -o FILE.nc")
     for fault in faults:
         print(f"error: {fault}", file=sys.stderr)
@@ -115,10 +123,12 @@ def _checked_figure(args: argparse.Namespace) -> Path | None:
         raise LatreconError(f"cannot write {args.output}; end the name in .nc or .csv")
     beside = args.output.with_suffix(".png") if args.output and not args.no_plot else None
     figure = args.plot or beside
-    if figure and figure.suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise LatreconError(f"cannot draw to {figure}; end the name in .png, .pdf or .svg")
+    figures = [path for path in (figure, args.stability) if path]
+    for path in figures:
+        if path.suffix.lower() not in (".png", ".pdf", ".svg"):
+            raise LatreconError(f"cannot draw to {path}; end the name in .png, .pdf or .svg")
     inputs = [Path(name) for name in (args.file, args.cov_file, args.grid) if name]
-    require_writable([path for path in (args.output, figure) if path], args.force, inputs)
+    require_writable([path for path in (args.output, *figures) if path], args.force, inputs)
     return figure
 
 
