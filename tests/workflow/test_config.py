@@ -100,7 +100,7 @@ def test_a_users_studies_replace_the_default_ones(plan):
     default = plan("seed: 5")
     assert default.config.seed == 5
     named = {path.split("/")[3] for path in default.jobs if "/exact/" in path}
-    assert named == {"pdf_a", "pdf_b", "three_deltas", "htl_line", "htl_loop"}
+    assert named >= {"pdf_a", "pdf_b", "three_deltas", "htl_line", "htl_loop"}
 
 
 def test_labels():

@@ -3,12 +3,15 @@
 from math import floor, isfinite, log10
 from pathlib import Path
 
+import numpy as np
 import xarray as xr
 
 from latrecon import derived
 from latrecon.data import Data
 
 _MAX_PEAKS = 8
+# Where along its grid a smeared spectrum is quoted.
+_LOW_END = (0.05, 0.1, 0.15, 0.25, 0.5)
 
 
 def with_error(value: float, error: float) -> str:
@@ -48,9 +51,23 @@ def of_result(label: str, result: xr.Dataset) -> str:
     if result.attrs.get("equals_default_model"):
         lines.append("  the default model fits the data as it is, and is the answer")
     if result.attrs["smeared"]:
-        lines.append("  the curve is a smeared f, and these figures describe that curve")
+        return "\n".join(lines + _smeared_values(result))
     lines += _moments(result) if result.attrs["family"] == "pdf" else _peaks(result)
     return "\n".join(lines)
+
+
+def _smeared_values(result: xr.Dataset) -> list[str]:
+    """The peaks and moments of a smeared curve are not those of f, so its values are given."""
+    x = result["x"].values
+    shares = (0.1, 0.3, 0.5, 0.7, 0.9) if result.attrs["family"] == "pdf" else _LOW_END
+    points = result.sel(x=x[0] + (x[-1] - x[0]) * np.array(shares), method="nearest")
+    half = (points["upper"] - points["lower"]).values[0] / 2
+    return [
+        f"  smeared f at {centre:.3g} = {with_error(value, error)}"
+        for centre, value, error in zip(
+            points["x"].values, points["value"].values, half, strict=True
+        )
+    ]
 
 
 def _moments(result: xr.Dataset) -> list[str]:
@@ -65,6 +82,8 @@ def _moments(result: xr.Dataset) -> list[str]:
 
 def _peaks(result: xr.Dataset) -> list[str]:
     found = derived.peaks(result)
+    vague = (found["weight_error"] > 2 * found["weight"]).values
+    found = found.isel(peak=~vague)
     count = found.sizes["peak"]
     if not count:
         return ["  the data show no peak"]
@@ -74,4 +93,5 @@ def _peaks(result: xr.Dataset) -> list[str]:
         for i in range(min(count, _MAX_PEAKS))
     ]
     lines = ["  " + "".join(f"{cell:<17} " for cell in row).rstrip() for row in rows]
-    return lines + [f"  and {count - _MAX_PEAKS} more"] * (count > _MAX_PEAKS)
+    more = max(count - _MAX_PEAKS, 0) + int(vague.sum())
+    return lines + [f"  and {more} more, higher or of uncertain weight"] * (more > 0)
