@@ -94,19 +94,22 @@ BACKUS_GILBERT = (
     Claim(
         "sec. 4.1",
         "Backus-Gilbert's width is of order 0.01 for most x < 0.75, and 0.1 at x = 1",
-        "The paper's width, without preconditioner",
+        "The paper's width, with the preconditioner",
         together(
             *(
                 each(
                     partial(_resolution, end=end),
-                    "BG plain",
+                    "BG",
                     tag=tag,
-                    scenarios=["A"],
                     least=size / ORDER,
                     most=size * ORDER,
                 )
                 for tag, end, size in (("median", False, 0.01), ("x = 1", True, 0.1))
-            )
+            ),
+            each(
+                partial(_resolution, end=False), "BG plain", tag="without, median", scenarios=["A"]
+            ),
+            each(partial(_resolution, end=True), "BG plain", tag="without, x = 1", scenarios=["A"]),
         ),
         on_mean=True,
     ),
