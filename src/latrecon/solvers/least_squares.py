@@ -38,6 +38,8 @@ class LeastSquares:
     problem: Problem
     grid: Grid
     parent: np.ndarray
+    # Counted here, since all the solves behind one result share the system.
+    extended_work: int = 0
 
     def __post_init__(self) -> None:
         problem = self.problem

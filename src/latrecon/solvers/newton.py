@@ -26,6 +26,8 @@ STEP_TOLERANCE = 1e-3
 DECREMENT_TOLERANCE = 1e-6
 EXTENDED_BITS = 192
 MAX_STEPS = 800
+# Matrix entries times steps in extended precision, for one result: about a minute.
+MAX_EXTENDED_WORK = 100_000_000
 _DECADE = log(10)
 
 
@@ -157,6 +159,10 @@ class Newton:
 
     def step(self) -> None:
         self.steps += 1
+        if self.extended:
+            self.system.extended_work += self.matrix.size
+            if self.system.extended_work > MAX_EXTENDED_WORK:
+                raise NotConvergedError("no convergence within the limit on work")
         gradient, self.softness = self.prior.linearise(self.u, self.z, self.alpha)
         self._factorise()
         gap = np.asarray(self._residual - self._y, float)
