@@ -1,29 +1,21 @@
 """The Bayesian reconstruction of Burnier and Rothkopf: S = sum w (1 - f/m + ln(f/m))."""
 
-from latrecon.arrays import Array
 from latrecon.estimate import Estimate
 from latrecon.problem import Problem
 from latrecon.solvers.bayesian import TargetOptions, bayesian_estimate, target_rule
-from latrecon.solvers.least_squares import LeastSquares
-from latrecon.solvers.priors import PositivePrior
+from latrecon.solvers.entropies import BRPrior, EntropyPrior
 
 
 class Options(TargetOptions):
     pass
 
 
-class BRPrior(PositivePrior):
-    """The logarithm is its own barrier, so the optima in alpha are an interior-point path."""
-
-    def __init__(self, system: LeastSquares, model: Array) -> None:
-        self.set_model(system, model)
-        self.pull = system.grid.weight / self.model
-        self.excess, self.barrier = self.boost, self.boost * system.grid.weight
-
-    def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
-        return alpha * (self.pull - self.barrier / u), u / z
-
-
 def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     rule = target_rule(problem, options)
-    return bayesian_estimate(problem, options, errors, BRPrior, rule, positive=True)
+    estimate = bayesian_estimate(problem, options, errors, BRPrior, rule, True, rival=EntropyPrior)
+    if errors and problem.kernel.family == "spectrum":
+        # MEM broadens every peak. That belongs in the band, but is no error of a peak's parameters.
+        assert estimate.variants is not None
+        estimate.fill_bands()
+        estimate.variants = estimate.variants[:-1]
+    return estimate

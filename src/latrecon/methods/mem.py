@@ -20,9 +20,9 @@ from latrecon.solvers.bayesian import (
     fixed_alpha,
     fixed_chi2,
 )
+from latrecon.solvers.entropies import BRPrior, EntropyPrior
 from latrecon.solvers.least_squares import Floor, LeastSquares
 from latrecon.solvers.newton import Newton
-from latrecon.solvers.priors import PositivePrior
 
 
 class Options(BayesianOptions):
@@ -37,38 +37,6 @@ class Options(BayesianOptions):
     """`truncated` confines ln(f/m) to the kernel's leading singular vectors, as Bryan does."""
     svd_cut: float = Field(1e-10, gt=0, lt=1)
     """The least singular value kept in the truncated space, relative to the largest."""
-
-
-class EntropyPrior(PositivePrior):
-    """A barrier guides the iterates where f falls by many decades, and is then taken away."""
-
-    notch = 100.0
-
-    def __init__(self, system: LeastSquares, model: Array) -> None:
-        self.set_model(system, model)
-        self.inverse_start = 1 / (self.boost * self.model)
-        self.weight = system.grid.weight / system.scale
-        # As a share of the model's weight in an average bin, the barrier ends near 1e-8.
-        share, self.excess = (1e-4, 1e4) if system.problem.kernel.family == "pdf" else (3e-2, 1e6)
-        self.barrier = np.full(model.size, share * self.boost * np.mean(model * system.grid.weight))
-
-    def entropy(self, u: Array) -> float:
-        change = u / self.model - 1
-        # log1p keeps the digits close to the model, where the terms cancel.
-        logarithm = np.where(change > -0.5, np.log1p(change), np.log(u / self.model))
-        return float(self.weight @ (self.model * change - u * logarithm))
-
-    def stiffness(self, u: Array) -> float:
-        return float(self.weight @ u + self.barrier.sum())
-
-    def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
-        weight = alpha * self.weight
-        # The barrier is centred on the model, which so stays the optimum at infinite alpha.
-        push = (alpha * self.barrier) * (self.inverse_start - 1 / u)
-        return weight * np.log(u / self.model) + push, u / (z + weight)
-
-    def reached(self, u: Array, z: Array, alpha: float) -> float:
-        return alpha if self.hardened else super().reached(u, z, alpha)
 
 
 def _entropy(solver: Newton, u: Array) -> float:
@@ -161,4 +129,4 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     }
     rule = rules[options.alpha] if isinstance(options.alpha, str) else fixed_alpha(options.alpha)
     restrict = partial(_truncated, options.svd_cut) if options.space == "truncated" else None
-    return bayesian_estimate(problem, options, errors, EntropyPrior, rule, True, restrict)
+    return bayesian_estimate(problem, options, errors, EntropyPrior, rule, True, restrict, BRPrior)

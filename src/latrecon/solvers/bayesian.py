@@ -55,7 +55,7 @@ def fixed_alpha(alpha: float) -> Rule:
     return rule
 
 
-def fixed_chi2(wanted: float | None) -> Rule:
+def fixed_chi2(wanted: float | None, exact: bool = True) -> Rule:
     """Aim at `wanted`, or above the floor where none is given or it is out of reach."""
 
     def rule(solver: Newton, floor: Floor) -> tuple[Array, float]:
@@ -63,7 +63,11 @@ def fixed_chi2(wanted: float | None) -> Rule:
         if wanted is not None and wanted > floor.chi2 + 0.01:
             target = wanted
         excess = target - floor.chi2
-        solver.search(lambda _u, chi2, _alpha: log(max((chi2 - floor.chi2) / excess, 1e-3)))
+        solver.search(
+            lambda _u, chi2, _alpha: log(max((chi2 - floor.chi2) / excess, 1e-3)),
+            1e-4 if exact else 0.02,
+            exact,
+        )
         return solver.u, target
 
     return rule
@@ -85,7 +89,9 @@ def bayesian_estimate(
     rule: Rule,
     positive: bool,
     restrict: Callable[[LeastSquares], LeastSquares] | None = None,
+    rival: PriorMaker | None = None,
 ) -> Estimate:
+    """On a spectrum, the answer under the prior `rival` is the last of the variants."""
     if errors and options.resamples * len(problem.grid) > MAX_DRAW_VALUES:
         raise LatreconError(f"resamples times grid points exceed the limit of {MAX_DRAW_VALUES:,}")
     system, floor = fitting_system(problem, positive)
@@ -97,8 +103,8 @@ def bayesian_estimate(
         floor = system.positive_floor
 
     def work(extended: bool) -> Estimate:
-        def start(values: Array = model.values) -> Newton:
-            return Newton(system, make_prior(system, values[system.parent]), extended)
+        def start(values: Array = model.values, prior: PriorMaker = make_prior) -> Newton:
+            return Newton(system, prior(system, values[system.parent]), extended)
 
         solver = start()
         u, target = rule(solver, floor)
@@ -122,6 +128,8 @@ def bayesian_estimate(
         if problem.kernel.family == "spectrum":
             # The width of a peak that the data do not resolve is set by alpha.
             variants += [_at_alpha(start(), solver.alpha * factor) for factor in (1 / 6, 4)]
+            if rival is not None:
+                variants.append(fixed_chi2(None, exact=False)(start(prior=rival), floor)[0])
         estimate.variants = system.curve(np.array(variants))
         return estimate
 
