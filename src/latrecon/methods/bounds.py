@@ -12,7 +12,7 @@ from latrecon.estimate import LEVELS, SIGMAS, Estimate
 from latrecon.fit_quality import chi2_quantile
 from latrecon.problem import Problem
 from latrecon.solvers.least_squares import Floor, LeastSquares
-from latrecon.solvers.newton import Newton, with_enough_precision
+from latrecon.solvers.newton import Newton, NotConvergedError, with_enough_precision
 from latrecon.solvers.priors import PositivePrior
 from latrecon.solvers.support import SmearingOptions, Support
 
@@ -58,23 +58,15 @@ def _aim(solver: Newton, floor: Floor, chi2: float, exact: bool = True) -> None:
     )
 
 
-def _least(centre: Newton, floor: Floor, cost: Array, size: float, limits: Array) -> Array:
-    """For each limit on chi^2, a lower bound on cost . u that duality guarantees."""
+def _least(centre: Newton, floor: Floor, cost: Array, size: float, limit: float) -> float:
+    """A lower bound on cost . u for chi^2 <= limit, which duality guarantees."""
     solver = centre.fork()
     prior = solver.prior
     assert isinstance(prior, LinearCost)
     # Start with a cost that is too weak to move the centre far.
     unit = max(3 * float(np.abs(cost) @ centre.u), 1e-200)
     prior.cost = cost / unit
-
-    def bound(limit: float) -> float:
-        """The barrier's total weight is the duality gap."""
-        _aim(solver, floor, limit, exact=False)
-        solver.converge()
-        slack = float(prior.barrier.sum()) + (limit - solver.chi2) / (2 * solver.alpha)
-        return float(cost @ solver.u) - unit * slack
-
-    best, central = bound(limits[0]), float(cost @ centre.u)
+    best, central = -np.inf, float(cost @ centre.u)
     for _ in range(30):
         # At the centre the barrier held all of chi^2. The cost's part, which grows as alpha^2,
         # must make up for what a weaker barrier gives away.
@@ -82,10 +74,20 @@ def _least(centre: Newton, floor: Floor, cost: Array, size: float, limits: Array
         linear, quadratic = share / prior.notch, 1 - share
         solver.alpha *= 2 / (linear + sqrt(linear**2 + 4 * quadratic))
         prior.barrier = prior.barrier / prior.notch
-        previous, best = best, bound(limits[0])
+        try:
+            _aim(solver, floor, limit, exact=False)
+            solver.converge()
+        except NotConvergedError:
+            # An earlier bound is looser, but holds.
+            if best == -np.inf:
+                raise
+            break
+        # The barrier's total weight is the duality gap.
+        slack = float(prior.barrier.sum()) + (limit - solver.chi2) / (2 * solver.alpha)
+        previous, best = best, max(best, float(cost @ solver.u) - unit * slack)
         if best - previous < SETTLED * max(central - best, 1e-3 * size):
             break
-    return np.array([best, *map(bound, limits[1:])])
+    return best
 
 
 def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
@@ -110,14 +112,16 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
             value, system.predict(centre.u), smearing=support.smearing, judge_fit=False
         )
         estimate.diagnostics = {"chi2_floor": floor.chi2, **support.diagnostics}
-        _aim(centre, floor, limits[0])
 
         def extremes(functions: Array, least_size: float) -> tuple[Array, Array]:
             lower, upper = np.empty((2, len(LEVELS), len(functions)))
-            for i, cost in enumerate(functions * mass):
-                size = max(float(np.abs(cost) @ floor.solution), least_size)
-                lower[:, i] = _least(centre, floor, cost, size, limits)
-                upper[:, i] = -_least(centre, floor, -cost, size, limits)
+            for level, limit in enumerate(limits):
+                start = centre.fork()
+                _aim(start, floor, limit)
+                for i, cost in enumerate(functions * mass):
+                    size = max(float(np.abs(cost) @ floor.solution), least_size)
+                    lower[level, i] = _least(start, floor, cost, size, limit)
+                    upper[level, i] = -_least(start, floor, -cost, size, limit)
             return np.where((functions >= 0).all(axis=1), np.maximum(lower, 0.0), lower), upper
 
         if options.moments:

@@ -120,14 +120,16 @@ class LeastSquares:
 
     @cached_property
     def signed_floor(self) -> Floor:
-        """A direction counts if a function of ordinary size shows in it, or the data do."""
+        """A direction counts if a function of ordinary size shows in it, or no fit can omit it."""
         left, singular, right = np.linalg.svd(self.matrix, full_matrices=False)
         signal = left.T @ self.target
         ordinary = np.linalg.norm(self.target) / np.sqrt(self.scale.size)
         reach = singular * ordinary
-        seen = (reach > 1) | ((np.abs(signal) > 4) & (reach > 1e-3))
-        count = int(np.flatnonzero(seen).max(initial=0)) + 1
-        u = (signal[:count] / singular[:count]) @ right[:count]
+        for seen in (reach > 1, (reach > 1) | ((np.abs(signal) > 4) & (reach > 1e-3))):
+            count = int(np.flatnonzero(seen).max(initial=0)) + 1
+            u = (signal[:count] / singular[:count]) @ right[:count]
+            if self.chi2(u) < chi2_quantile(self.problem):
+                break
         return Floor(self.chi2(u), count, u)
 
 
