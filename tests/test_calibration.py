@@ -4,8 +4,8 @@ import yaml
 from project import ROOT
 from synthetic_study import fail, make_summary
 
+from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.calibration import ratio, tables
-from latrecon.finished_study import FinishedStudy
 from latrecon.methods import NAMES
 from latrecon.study.config import parse_config
 

@@ -10,10 +10,10 @@ import xarray as xr
 from synthetic_study import AWKWARD, PDF_SET, fail, make_summary, write_study
 
 import latrecon
-from latrecon.cases import cases
+from latrecon.analysis.cases import cases
+from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.figures import errors, scorecards
 from latrecon.figures import study as figures
-from latrecon.finished_study import FinishedStudy
 
 
 def texts(figure):

@@ -12,8 +12,8 @@ import pytest
 from project import ROOT, Project
 from scipy.stats import beta
 
+from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.errors import LatreconError
-from latrecon.finished_study import FinishedStudy
 from latrecon.papers import __main__ as command
 from latrecon.papers import layout, matrices, measures
 from latrecon.papers.jobs import plan_mean_runs

@@ -10,9 +10,9 @@ from html import unescape
 import pytest
 from synthetic_study import AWKWARD, PDF_SET, fail, make_summary, write_study
 
-from latrecon.cases import cases
+from latrecon.analysis.cases import cases
+from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.figures.study import draw_study
-from latrecon.finished_study import FinishedStudy
 from latrecon.report.answers import answer
 from latrecon.report.page import write_report
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from synthetic_study import fail, make_summary
 
-from latrecon import verdict
-from latrecon.cases import cases
-from latrecon.finished_study import FinishedStudy
+from latrecon.analysis import verdict
+from latrecon.analysis.cases import cases
+from latrecon.analysis.finished_study import FinishedStudy
 
 
 def only_case(summary):

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from latrecon import verdict, wording
+from latrecon.analysis import verdict, wording
+from latrecon.analysis.cases import Case, Setting, cases
+from latrecon.analysis.finished_study import FinishedStudy
+from latrecon.analysis.verdict import Average
 from latrecon.arrays import Array
-from latrecon.cases import Case, Setting, cases
 from latrecon.errors import LatreconError
-from latrecon.finished_study import FinishedStudy
 from latrecon.methods import RECOMMENDED
-from latrecon.verdict import Average
 
 # Errors and interval scores are also given relative to this method's, on the same data.
 BASELINE = "mem"

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from latrecon import verdict, wording
+from latrecon.analysis import verdict, wording
+from latrecon.analysis.cases import Case, Mask, Setting, cases
+from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.arrays import Array
-from latrecon.cases import Case, Mask, Setting, cases
 from latrecon.errors import LatreconError, unknown_name
-from latrecon.finished_study import FinishedStudy
 
 # With fewer runs, the share that reaches a target is little more than a hint.
 FEW_RUNS = 10
@@ -146,7 +146,7 @@ def _require(kind: str, names: Sequence[str] | None, valid: Sequence[str] | set[
 def _values(case: Case, target: _Target, methods: Mask) -> Array:
     if target.x_range is None:
         return case.scores(target.score)
-    from latrecon.rescoring import rescore
+    from latrecon.analysis.rescoring import rescore
 
     return rescore(case, target.score, target.x_range, methods)
 

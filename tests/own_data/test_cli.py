@@ -14,8 +14,8 @@ import xarray as xr
 import latrecon
 from latrecon import derived
 from latrecon.cli import COMMANDS, main, progress
-from latrecon.cli.summary import with_error
 from latrecon.methods import NAMES
+from latrecon.notation import with_error
 
 ROOT = Path(__file__).resolve().parents[2]
 ITD = "reconstruct examples/itd.csv -k cosine"

@@ -1,6 +1,5 @@
 """What `latrecon reconstruct` prints."""
 
-from math import floor, isfinite, log10
 from pathlib import Path
 
 import numpy as np
@@ -8,23 +7,11 @@ import xarray as xr
 
 from latrecon import derived
 from latrecon.data import Data
+from latrecon.notation import with_error
 
 _MAX_PEAKS = 8
 # Where along its grid a smeared spectrum is quoted.
 _LOW_END = (0.05, 0.1, 0.15, 0.25, 0.5)
-
-
-def with_error(value: float, error: float) -> str:
-    """0.41620(12), 12.3(1.4) or 1.50(20)e-07."""
-    if not (isfinite(value) and isfinite(error) and error > 1e-8 * abs(value)):
-        return f"{value:.5g}"
-    error = float(f"{error:.1e}")
-    power = floor(log10(max(abs(value), error)))
-    if not -4 <= power <= 4 or error >= 100:
-        return f"{with_error(value / 10.0**power, error / 10.0**power)}e{power:+03d}"
-    decimals = 1 - floor(log10(error))
-    digits = f"{error:.1f}" if 1 <= error < 10 else f"{error * 10**decimals:.0f}"
-    return f"{value:.{decimals}f}({digits})"
 
 
 def of_data(path: Path, data: Data) -> str:

@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from latrecon.analysis.wording import NU, with_units
 from latrecon.arrays import Array
 from latrecon.figures import style
-from latrecon.wording import NU, with_units
 
 BAND_OPACITY = (0.35, 0.17)
 # Residuals of more methods than this are shown as a map.

@@ -7,12 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.colors import LogNorm
 
-from latrecon import wording
-from latrecon.cases import Case, Setting
+from latrecon.analysis import wording
+from latrecon.analysis.cases import Case, Setting
+from latrecon.analysis.verdict import Average, median
 from latrecon.figures import style
 from latrecon.figures.export import Exhibit
 from latrecon.figures.framing import SMEARED_NOTE, case_caption, case_sheet, table
-from latrecon.verdict import Average, median
 
 MOST_LINES = 5
 MOST_NUMBERED_CELLS = 24

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from latrecon.cases import Case, Setting
+from latrecon.analysis.cases import Case, Setting
+from latrecon.analysis.verdict import Average
+from latrecon.analysis.wording import case_source
 from latrecon.figures.style import Sheet, shorten
-from latrecon.verdict import Average
-from latrecon.wording import case_source
 
 SMEARED_NOTE = (
     "Methods marked (smeared) are compared with the truth smeared in the same way, so their "

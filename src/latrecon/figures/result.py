@@ -8,11 +8,11 @@ import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
+from latrecon.analysis.wording import number, pdf_source
 from latrecon.errors import LatreconError
 from latrecon.figures.curves import Curve, curve_numbers, draw_curves
 from latrecon.figures.export import Exhibit, save_figure
 from latrecon.figures.style import Sheet
-from latrecon.wording import number, pdf_source
 
 _NEEDED = {"x", "value", "lower", "upper", "point", "mean", "error", "predicted", "chi2", "status"}
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from latrecon import verdict, wording
-from latrecon.cases import Case
+from latrecon.analysis import verdict, wording
+from latrecon.analysis.cases import Case
 from latrecon.figures import style
 from latrecon.figures.export import Exhibit
 from latrecon.figures.framing import case_caption, case_sheet, method_columns, table

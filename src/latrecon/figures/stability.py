@@ -7,10 +7,10 @@ import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
+from latrecon.analysis.wording import number
 from latrecon.errors import LatreconError
 from latrecon.figures import style
 from latrecon.figures.export import save_figure
-from latrecon.wording import number
 
 # Decades of lambda shown on each side of the chosen one.
 _SPAN = 3.2

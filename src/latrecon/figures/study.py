@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from latrecon import wording
-from latrecon.cases import MOST_DRAWN, Case, Setting, cases
+from latrecon.analysis import wording
+from latrecon.analysis.cases import MOST_DRAWN, Case, Setting, cases
+from latrecon.analysis.finished_study import AXES, FinishedStudy, scored_truth
 from latrecon.figures import errors, scorecards
 from latrecon.figures.curves import Curve, curve_numbers, draw_curves
 from latrecon.figures.export import SUFFIXES, Exhibit, slug
 from latrecon.figures.framing import case_caption, case_sheet
 from latrecon.figures.result import comparison
-from latrecon.finished_study import AXES, FinishedStudy, scored_truth
 
 KINDS = ("data", "curves", "trend", "map", "coverage", "cost")
 TRUTHS_PER_POPULATION = 3

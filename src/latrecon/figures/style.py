@@ -15,7 +15,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
-from latrecon.wording import TIMES, number, power
+from latrecon.analysis.wording import TIMES, number, power
 
 # The text width of a two-column journal page.
 WIDTH = 7.0

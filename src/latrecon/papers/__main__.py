@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
+from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.errors import LatreconError
 from latrecon.figures.export import Exhibit
 from latrecon.files import atomic
-from latrecon.finished_study import FinishedStudy
 from latrecon.papers import direct_figures, layout, spectral_figures
 from latrecon.papers.pdf_figures import pdf_figures
 from latrecon.papers.runs import Draws, Mean

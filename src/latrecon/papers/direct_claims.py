@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from latrecon.analysis.wording import power
 from latrecon.arrays import Array
 from latrecon.papers.matrices import FULL_ZONE, POINTS, RULE_NU, SHAPES, eigenvalues, rule_error
 from latrecon.papers.measures import EXCELLENT, ORDER, SATISFACTORY, difference, error
 from latrecon.papers.runs import Draws, Runs
 from latrecon.papers.verdicts import Check, Claim
-from latrecon.wording import power
 
 # Eigenvalues count as suppressed once they span more than the paper's cut.
 SUPPRESSED = 1e-4

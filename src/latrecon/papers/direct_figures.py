@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from latrecon.analysis.wording import NU, power
 from latrecon.figures.export import Exhibit
 from latrecon.figures.style import colour, series
 from latrecon.papers import matrices
@@ -9,7 +10,6 @@ from latrecon.papers.direct_claims import inverted
 from latrecon.papers.matrices import FULL_ZONE, range_name
 from latrecon.papers.panels import TRUTH, Counterpart
 from latrecon.papers.runs import Draws
-from latrecon.wording import NU, power
 
 PAPER = "Karpie et al."
 SHOWN_NOISES = {FULL_ZONE: (1e-2,), 100: (1e-2, 1e-5), 20: (1e-3, 1e-6)}

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from latrecon.analysis.wording import NU
 from latrecon.figures.export import Exhibit
 from latrecon.figures.style import colour
 from latrecon.papers.direct_figures import PAPER
@@ -22,7 +23,6 @@ from latrecon.papers.pdf_claims import (
 from latrecon.papers.provenance import pdf_input
 from latrecon.papers.runs import Mean, Runs
 from latrecon.scenarios.pdf_sets import read_table
-from latrecon.wording import NU
 
 SCENARIOS = ("A", "B")
 ESTIMATE, SYSTEMATIC = colour(1), colour(0)

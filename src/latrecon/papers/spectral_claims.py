@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from latrecon.analysis.wording import power
 from latrecon.arrays import Array
 from latrecon.papers.measures import SIGNIFICANTLY, SMALLER, average, extra_maxima, ratio
 from latrecon.papers.runs import Draws, Runs
 from latrecon.papers.verdicts import Check, Claim
-from latrecon.wording import power
 
 NOISES = (1e-3, 1e-4, 1e-5)
 # (N, dD/D) from left to right. For the line, the paper's text and its caption disagree.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from latrecon.analysis.wording import power
 from latrecon.figures.export import Exhibit
 from latrecon.figures.style import GREY, colour, linear_y
 from latrecon.papers.panels import TRUTH, Counterpart, Panel, status_remark
@@ -17,7 +18,6 @@ from latrecon.papers.spectral_claims import (
     wilson,
 )
 from latrecon.scenarios.three_deltas import POLES
-from latrecon.wording import power
 
 PAPER = "Burnier and Rothkopf"
 Setting = tuple[int, float]

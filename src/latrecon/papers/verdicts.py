@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import bdtr
 
+from latrecon.analysis.wording import number
 from latrecon.papers.runs import Draws
-from latrecon.wording import number
 
 HOLDS, FAILS, INCOMPARABLE = "holds", "does not hold", "cannot be compared"
 # A majority is called narrow unless a fair coin gives it less often than this.

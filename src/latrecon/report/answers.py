@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from latrecon import verdict, wording
-from latrecon.cases import Case, Setting
-from latrecon.verdict import Average, Ranking
+from latrecon.analysis import verdict, wording
+from latrecon.analysis.cases import Case, Setting
+from latrecon.analysis.verdict import Average, Ranking
 
 PEAK_MEDIANS = ("peak_position_error", "peak_weight_error", "peak_width")
 PEAK_COUNTS = ("missed_peaks", "spurious_peaks")

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from latrecon import wording
-from latrecon.cases import FAILURES, Case
-from latrecon.finished_study import AXES
+from latrecon.analysis import wording
+from latrecon.analysis.cases import FAILURES, Case
+from latrecon.analysis.finished_study import AXES
 from latrecon.report.answers import Cell, Table
 
 MOST_CAUSES = 60

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import xarray as xr
 
-from latrecon import derived, verdict, wording
-from latrecon.cases import Case
-from latrecon.cli.summary import with_error
+from latrecon import derived
+from latrecon.analysis import verdict, wording
+from latrecon.analysis.cases import Case
+from latrecon.notation import with_error
 from latrecon.report.answers import PEAK_COUNTS, Answer, Cell, Table, answer, share
 
 MOST_PEAKS = 3

@@ -11,10 +11,10 @@ from typing import Any
 import xarray as xr
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from latrecon import verdict
-from latrecon.cases import MOST_DRAWN, cases
+from latrecon.analysis import verdict
+from latrecon.analysis.cases import MOST_DRAWN, cases
+from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.files import atomic
-from latrecon.finished_study import FinishedStudy
 from latrecon.report.answers import Cell, Table, answer
 from latrecon.report.failures import failure_tables
 from latrecon.report.own_data import own_data

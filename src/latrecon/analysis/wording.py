@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from latrecon.cases import Case, Setting
-from latrecon.verdict import Average
+from latrecon.analysis.cases import Case, Setting
+from latrecon.analysis.verdict import Average
 
 NU = "\N{GREEK SMALL LETTER NU}"
 TIMES = "\N{MULTIPLICATION SIGN}"

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from latrecon.analysis.cases import Case, Mask
+from latrecon.analysis.finished_study import AXES, scored_truth
 from latrecon.arrays import Array
-from latrecon.cases import Case, Mask
 from latrecon.errors import LatreconError
 from latrecon.estimate import Estimate
-from latrecon.finished_study import AXES, scored_truth
 from latrecon.grids import Grid
 from latrecon.kernels import Cosine
 from latrecon.scores import Scorer

@@ -8,8 +8,8 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
+from latrecon.analysis.finished_study import AXES, FinishedStudy
 from latrecon.arrays import Array
-from latrecon.finished_study import AXES, FinishedStudy
 
 FAILURES = ("failed", "poor_fit")
 # More scenarios of one name than this are a population; fewer are a sweep of an option.

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
+from latrecon.analysis.cases import Case, Setting
 from latrecon.arrays import Array
-from latrecon.cases import Case, Setting
 
 RUNS = (-2, -1)
 # A method that fails more often is not called best or calibrated while it does so.
