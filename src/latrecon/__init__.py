@@ -37,6 +37,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
+    if name == "derived":
+        return import_module("latrecon.derived")
     if name not in _HOMES:
         raise AttributeError(f"module 'latrecon' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

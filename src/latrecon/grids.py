@@ -42,13 +42,17 @@ def midpoints(low: float, high: float, size: int) -> Array:
 def make_grid(points: ArrayLike, domain: tuple[float, float] | None = None) -> Grid:
     """Bins around `points`. They are padded to cover `domain`, since the data integrate over it."""
     x = finite_array(points, "grid", 1)
-    if not 2 <= x.size <= MAX_GRID:
-        raise LatreconError(f"the grid has {x.size} points; it needs 2 to {MAX_GRID}")
+    if x.size > MAX_GRID:
+        raise LatreconError(f"the grid has {x.size} points; the limit is {MAX_GRID}")
     steps = np.diff(x)
     if (steps <= 0).any():
         place = int(np.argmax(steps <= 0)) + 1
         raise LatreconError(f"the grid must increase, but grid[{place}] = {x[place]:g} does not")
-    edges = np.concatenate([[x[0] - steps[0] / 2], x[:-1] + steps / 2, [x[-1] + steps[-1] / 2]])
+    inner = x[:-1] + steps / 2
+    if x.size == 1:
+        # A single centre serves the methods that smear. Its bin is nominal.
+        steps = 1e-3 * np.where(x == 0, 1.0, np.abs(x))
+    edges = np.concatenate([[x[0] - steps[0] / 2], inner, [x[-1] + steps[-1] / 2]])
     if x[0] >= 0:
         edges[0] = max(edges[0], 0.0)
     if domain is None:

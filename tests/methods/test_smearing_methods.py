@@ -101,3 +101,10 @@ def test_the_stability_plot_shows_the_scan(tmp_path):
     expected = result.scan_value.sel({"x": 0.6, "lambda": np.array(lambdas, float)})
     np.testing.assert_allclose(np.array(values, float), expected)
     assert (tmp_path / "stability.png").stat().st_size > 0
+
+
+@pytest.mark.parametrize("name", ["hlt", "bounds"])
+def test_a_single_centre(name):
+    data, truth = random_poles(3)
+    result = latrecon.reconstruct(data, "laplace", {"name": name, "width": 0.25}, CENTRES[:1])
+    assert result.value.item() == pytest.approx(truth[0], rel=0.02)
