@@ -112,7 +112,10 @@ class Data:
         spread = shifted[: bins * bin_size].reshape(bins, bin_size, size).mean(axis=1)
         spread -= spread.mean(axis=0)
         cov = factors[kind] / (bins - 1) * (spread.T @ spread)
-        return cls(points, values[0] + shifted.mean(axis=0), cov=cov, n_samples=bins)
+        data = cls(points, values[0] + shifted.mean(axis=0), cov=cov, n_samples=bins)
+        if (neighbours := _neighbour_correlation(spread)) > 3.5 / np.sqrt(bins):
+            data.attrs["autocorrelation"] = round(neighbours, 2)
+        return data
 
     def take(self, rows: ArrayLike) -> "Data":
         """The points that indices or a mask select, as in data.take(data.points >= 2)."""
@@ -188,3 +191,11 @@ def split_covariance(
     correlation = (correlation + correlation.T) / 2
     np.fill_diagonal(correlation, 1.0)
     return error, correlation
+
+
+def _neighbour_correlation(spread: Array) -> float:
+    """Between consecutive samples, averaged over the points that vary."""
+    variance = np.einsum("ij,ij->j", spread, spread)
+    product = np.einsum("ij,ij->j", spread[1:], spread[:-1])
+    varying = variance > 0
+    return float(np.mean(product[varying] / variance[varying])) if varying.any() else 0.0

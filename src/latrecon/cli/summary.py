@@ -19,7 +19,13 @@ def of_data(path: Path, data: Data) -> str:
     text = f"{path}: {len(data)} {kind} points on [{data.points[0]:g}, {data.points[-1]:g}]"
     if "points_are" in data.attrs:
         text += " (numbered from 0, as the file gives none)"
-    return text + (f", from {data.n_samples} samples" if data.n_samples else "")
+    text += f", from {data.n_samples} samples" if data.n_samples else ""
+    if "autocorrelation" in data.attrs:
+        text += (
+            f"\nconsecutive samples are correlated by {data.attrs['autocorrelation']}, so the "
+            "errors are too small; raise --bin-size until this line goes"
+        )
+    return text
 
 
 def of_problem(result: xr.Dataset) -> str:
