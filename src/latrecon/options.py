@@ -9,7 +9,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+)
 from pydantic.json_schema import WithJsonSchema
 
 from latrecon.arrays import Array, finite_array
@@ -31,6 +38,12 @@ Curve = Annotated[
     PlainValidator(_curve),
     PlainSerializer(lambda values: values if isinstance(values, str) else values.tolist()),
     WithJsonSchema({"type": "array", "items": {"type": "number"}}),
+]
+
+
+# The type of an option that names a file. It is kept as text, as in a config.
+FileName = Annotated[
+    str, BeforeValidator(lambda path: str(path) if isinstance(path, Path) else path)
 ]
 
 

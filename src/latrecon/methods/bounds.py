@@ -1,6 +1,6 @@
 """The least and greatest value of a smeared f, or a moment, over all positive f that fit."""
 
-from math import log, sqrt
+from math import sqrt
 
 import numpy as np
 from pydantic import Field, NonNegativeInt
@@ -49,15 +49,6 @@ class LinearCost(PositivePrior):
         return np.maximum(z, alpha * self.barrier / u)
 
 
-def _aim(solver: Newton, floor: Floor, chi2: float, exact: bool = True) -> None:
-    excess = chi2 - floor.chi2
-    solver.search(
-        lambda _u, now, _a: log(max((now - floor.chi2) / excess, 1e-3)),
-        0.02 if exact else 0.15,
-        exact,
-    )
-
-
 def _least(centre: Newton, floor: Floor, cost: Array, size: float, limit: float) -> float:
     """A lower bound on cost . u for chi^2 <= limit, which duality guarantees."""
     solver = centre.fork()
@@ -75,7 +66,7 @@ def _least(centre: Newton, floor: Floor, cost: Array, size: float, limit: float)
         solver.alpha *= 2 / (linear + sqrt(linear**2 + 4 * quadratic))
         prior.barrier = prior.barrier / prior.notch
         try:
-            _aim(solver, floor, limit, exact=False)
+            solver.fit_to(limit, floor.chi2, 0.15, exact=False)
             solver.converge()
         except NotConvergedError:
             # An earlier bound is looser, but holds.
@@ -104,7 +95,8 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
 
     def work(extended: bool) -> Estimate:
         centre = Newton(system, LinearCost(system), extended)
-        _aim(centre, floor, floor.chi2 + min(floor.directions, (limits[0] - floor.chi2) / 2))
+        excess = min(floor.directions, (limits[0] - floor.chi2) / 2)
+        centre.fit_to(floor.chi2 + excess, floor.chi2, 0.02)
         fitted = mass * centre.u
         blocks = np.array_split(grid, 1 + grid.size // 500)
         value = np.concatenate([support.at(block, x) @ fitted for block in blocks])
@@ -117,7 +109,7 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
             lower, upper = np.empty((2, len(LEVELS), len(functions)))
             for level, limit in enumerate(limits):
                 start = centre.fork()
-                _aim(start, floor, limit)
+                start.fit_to(limit, floor.chi2, 0.02)
                 for i, cost in enumerate(functions * mass):
                     size = max(float(np.abs(cost) @ floor.solution), least_size)
                     lower[level, i] = _least(start, floor, cost, size, limit)

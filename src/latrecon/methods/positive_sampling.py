@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.estimate import LEVELS, Estimate
-from latrecon.grids import midpoints
+from latrecon.grids import make_grid, midpoints
 from latrecon.options import BaseOptions
 from latrecon.problem import Problem
 from latrecon.solvers.flat_posterior import FlatPosterior
@@ -50,8 +50,7 @@ class Options(BaseOptions):
 
 def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     # A flat prior in each of the user's bins would make the answer depend on the grid.
-    sum_rules = dict(zip(problem.powers, problem.mean[len(problem.data) :], strict=True))
-    own = Problem(problem.data, problem.kernel, midpoints(0.0, 1.0, options.points), sum_rules)
+    own = problem.on(make_grid(midpoints(0.0, 1.0, options.points), problem.kernel.domain))
     system, _ = fitting_system(own, positive=True)
     _require_proper(own)
     posterior = FlatPosterior(system)

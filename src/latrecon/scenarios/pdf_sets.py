@@ -12,7 +12,7 @@ from pydantic import Field, PositiveFloat, field_validator, model_validator
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.kernels import Cosine
-from latrecon.options import BaseOptions
+from latrecon.options import BaseOptions, FileName
 from latrecon.scenarios import embedded_coefficients as embedded
 from latrecon.scenarios.base import Truth
 from latrecon.scenarios.distribution import PDF_PANELS, Distribution, cosine_slope, truth_of
@@ -31,7 +31,7 @@ class PdfOptions(BaseOptions):
     """A member, a list, ranges such as "1-50,60", "replicas" or "all". The truth is their mean."""
     scale_gev: PositiveFloat = 1.65
     """The scale Q. Below the set's lowest scale LHAPDF extrapolates, which outputs record."""
-    table: str | None = None
+    table: FileName | None = None
     """A file written by lhapdf_extract.py, which is read in place of calling LHAPDF."""
 
     @field_validator("members", mode="before")
@@ -41,11 +41,6 @@ class PdfOptions(BaseOptions):
         spec = ",".join(map(str, listed)).replace(" ", "")
         parse_members(spec, 1)
         return spec
-
-    @field_validator("table", mode="before")
-    @classmethod
-    def _as_text(cls, table: Any) -> Any:
-        return str(table) if isinstance(table, Path) else table
 
     @model_validator(mode="after")
     def _check_embedded(self) -> Self:

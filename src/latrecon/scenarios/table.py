@@ -1,13 +1,12 @@
 """A truth that is given as a table of x and f, linear between its rows and zero outside them."""
 
-from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from pydantic import field_validator, model_validator
+from pydantic import model_validator
 
 from latrecon.errors import LatreconError
-from latrecon.options import Curve
+from latrecon.options import Curve, FileName
 from latrecon.readers import read_numbers
 from latrecon.scenarios.any_kernel import KernelOptions, family_of, kernel_truth
 from latrecon.scenarios.base import Truth
@@ -19,17 +18,12 @@ LAYOUT = f"A table has 2 to {MAX_ROWS} rows of x and f"
 
 
 class Options(KernelOptions):
-    path: str | None = None
+    path: FileName | None = None
     """A file with the two columns x and f."""
     x: Curve | None = None
     """The values of x, in place of a file."""
     f: Curve | None = None
     """The values of f, in place of a file."""
-
-    @field_validator("path", mode="before")
-    @classmethod
-    def _as_text(cls, path: Any) -> Any:
-        return str(path) if isinstance(path, Path) else path
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:

@@ -1,7 +1,6 @@
 """From a prior and a rule for alpha to an estimate with its bands."""
 
 from collections.abc import Callable
-from math import log
 from typing import Literal
 
 import numpy as np
@@ -62,12 +61,7 @@ def fixed_chi2(wanted: float | None, exact: bool = True) -> Rule:
         target = floor.chi2 + floor.directions
         if wanted is not None and wanted > floor.chi2 + 0.01:
             target = wanted
-        excess = target - floor.chi2
-        solver.search(
-            lambda _u, chi2, _alpha: log(max((chi2 - floor.chi2) / excess, 1e-3)),
-            1e-4 if exact else 0.02,
-            exact,
-        )
+        solver.fit_to(target, floor.chi2, 1e-4 if exact else 0.02, exact)
         return solver.u, target
 
     return rule
@@ -108,12 +102,13 @@ def bayesian_estimate(
 
         solver = start()
         u, target = rule(solver, floor)
-        estimate = Estimate(system.curve(u), system.predict(u), positive=positive, judge_fit=False)
+        predicted = system.predict(u)
+        estimate = Estimate(system.curve(u), predicted, positive=positive, judge_fit=False)
         estimate.extras["default_model"] = (("x",), model.values)
         estimate.diagnostics = _diagnostics(solver, floor, target) | {"default_model": model.kind}
         # A loose fit is no fault where it was asked for, unless a restricted space forced it.
         asked = target if target and restrict is None else 0.0
-        if problem.chi2(system.predict(u)) > 1.01 * max(limit, asked):
+        if problem.chi2(predicted) > 1.01 * max(limit, asked):
             estimate.status = "poor_fit"
         if not errors:
             return estimate
@@ -127,18 +122,13 @@ def bayesian_estimate(
         variants = [rule(start(values), floor)[0] for values in model.alternatives()]
         if problem.kernel.family == "spectrum":
             # The width of a peak that the data do not resolve is set by alpha.
-            variants += [_at_alpha(start(), solver.alpha * factor) for factor in (1 / 6, 4)]
+            variants += [fixed_alpha(solver.alpha * f)(start(), floor)[0] for f in (1 / 6, 4)]
             if rival is not None:
                 variants.append(fixed_chi2(None, exact=False)(start(prior=rival), floor)[0])
         estimate.variants = system.curve(np.array(variants))
         return estimate
 
     return with_enough_precision(work, options.precision)
-
-
-def _at_alpha(solver: Newton, alpha: float) -> Array:
-    solver.move_to(alpha)
-    return solver.u
 
 
 def _responses(start: Callable[[], Newton], alpha: float, noises: Array) -> Array:

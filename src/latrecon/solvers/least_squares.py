@@ -42,10 +42,10 @@ class LeastSquares:
     extended_work: int = 0
 
     def __post_init__(self) -> None:
-        problem = self.problem
-        self.refined = self.grid is not problem.grid
-        self.raw = problem.matrix_on(self.grid) if self.refined else problem.matrix
-        self.load(problem.whiten(self.raw))
+        self.refined = self.grid is not self.problem.grid
+        binned = self.problem.on(self.grid) if self.refined else self.problem
+        self.raw = binned.matrix
+        self.load(binned.white_matrix)
 
     def load(self, white: Array) -> None:
         """Scale and compress a whitened matrix."""

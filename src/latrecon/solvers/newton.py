@@ -251,6 +251,11 @@ class Newton:
         chi2 = self.chi2 + 2 * small * float(y @ (y - solved))
         return (criterion(self.u + small * du, chi2, alpha * exp(small)) - value) / small, speed
 
+    def fit_to(self, target: float, floor: float, tolerance: float, exact: bool = True) -> None:
+        """Search for chi^2 = target, where `floor` is the least possible one."""
+        excess = target - floor
+        self.search(lambda _u, chi2, _a: log(max((chi2 - floor) / excess, 1e-3)), tolerance, exact)
+
     def move_to(self, alpha: float, exact: bool = True) -> None:
         self.search(lambda _u, _chi2, now: log(now / alpha), 1e-6 if exact else 0.05, exact)
 
