@@ -77,7 +77,7 @@ class Data:
 
     @classmethod
     def from_samples(
-        cls, points: Any, samples: ArrayLike, kind: SampleKind = "raw", bin_size: int = 1
+        cls, points: Any, samples: ArrayLike, kind: SampleKind = "raw", bin_size: int | None = None
     ) -> "Data":
         """Data from an array of (sample, point), or from a DataArray and its dimension's name.
 
@@ -94,6 +94,7 @@ class Data:
         _check_size(size)
         if count < 2:
             raise LatreconError("one sample gives no error; pass at least two")
+        bin_size = 1 if bin_size is None else bin_size
         if not isinstance(bin_size, int | np.integer) or not 1 <= bin_size <= count // 2:
             raise LatreconError(f"bin_size must be 1 to {count // 2}, to leave at least two bins")
         if kind == "bootstrap" and bin_size > 1:
