@@ -34,6 +34,8 @@ def finished(data: Data, options: ReadOptions, source: str) -> Data:
         "data_file": source,
         "read_options": options.model_dump_json(exclude_defaults=True),
     }
+    # A symmetric kernel applies these limits to the mirror points too.
+    result.attrs |= options.model_dump(include={"t_min", "t_max"}, exclude_none=True)
     if options.points is not None or options.point_scale != 1:
         result.attrs.pop("points_are", None)
     return result
