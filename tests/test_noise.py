@@ -3,8 +3,10 @@ import pytest
 from scipy.optimize import brentq
 
 import latrecon
-from latrecon.noise import NOISE_MODELS, add_noise, exact_data, load_noise_model, seed_from_name
 from latrecon.scenarios import load_scenario
+from latrecon.scenarios.exact_data import exact_data
+from latrecon.scenarios.noise_models import NOISE_MODELS, load_noise_model
+from latrecon.scenarios.noisy_data import add_noise, seed_from_name
 
 NU = np.linspace(0, 10, 6)
 

@@ -3,9 +3,11 @@
 from numpy.typing import ArrayLike
 
 from latrecon.data import Data
-from latrecon.noise import add_noise, exact_data, load_noise_model
 from latrecon.options import Spec
 from latrecon.scenarios import load_scenario
+from latrecon.scenarios.exact_data import exact_data
+from latrecon.scenarios.noise_models import load_noise_model
+from latrecon.scenarios.noisy_data import add_noise
 
 
 def mock(

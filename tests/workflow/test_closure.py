@@ -14,10 +14,11 @@ import latrecon
 from latrecon.errors import LatreconError
 from latrecon.kernels import load_kernel
 from latrecon.measurement import Measurement
-from latrecon.noise import add_noise, exact_data
 from latrecon.plan import plan
 from latrecon.problem import Problem
 from latrecon.scenarios.closure import closure_truth
+from latrecon.scenarios.exact_data import exact_data
+from latrecon.scenarios.noisy_data import add_noise
 from latrecon.scenarios.population import MemberOptions
 from latrecon.study import store
 from latrecon.study.config import parse_config

@@ -13,9 +13,10 @@ from latrecon.methods import Method
 
 # Under its own name, the loader would tie this job's fingerprint to every method.
 from latrecon.methods import load_method as load_planned
-from latrecon.noise import add_noise, exact_data
 from latrecon.papers.layout import setting_name
 from latrecon.problem import Problem
+from latrecon.scenarios.exact_data import exact_data
+from latrecon.scenarios.noisy_data import add_noise
 from latrecon.study.staging import staged
 from latrecon.study.store import Arrays, save_cases
 from latrecon.study.task import Task, refuse_edits, run

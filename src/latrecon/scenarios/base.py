@@ -42,7 +42,7 @@ class Truth:
     potential: complex | None = None
     # {n: int x^n f dx}, which the methods are told.
     sum_rules: dict[float, float] = field(default_factory=dict)
-    # In a closure test, what `noise.measured_noise` returns.
+    # In a closure test, what `noise_models.measured_noise` returns.
     measured: dict[str, Array] = field(default_factory=dict)
     # Provenance, and the keys x_units, f_units and point_units.
     attrs: dict[str, str | float] = field(default_factory=dict)

@@ -12,12 +12,12 @@ from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.kernels import Family
 from latrecon.measurement import Measurement
-from latrecon.noise import measured_noise
 from latrecon.problem import Problem
 from latrecon.scenarios import pdf_population, spectrum_population
 from latrecon.scenarios.base import Truth
 from latrecon.scenarios.distribution import PDF_WINDOW, Distribution, truth_of
 from latrecon.scenarios.matching import Placed, matched
+from latrecon.scenarios.noise_models import measured_noise
 from latrecon.scenarios.population import MemberOptions
 
 # The share of a spectrum's length that is scored, as in the population itself.

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from latrecon.errors import LatreconError
 from latrecon.methods import load_method
-from latrecon.noise import load_noise_model
 from latrecon.options import split_spec
+from latrecon.scenarios.noise_models import load_noise_model
 from latrecon.study.choices import Choice, choice
 from latrecon.study.config import Config
 from latrecon.study.entries import Axis, Variant

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from latrecon.noise import add_noise, load_noise_model, seed_from_name
+from latrecon.scenarios.noise_models import load_noise_model
+from latrecon.scenarios.noisy_data import add_noise, seed_from_name
 from latrecon.study.store import Cases, save_cases, stacked
 from latrecon.study.task import Task, refuse_edits, run
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from latrecon.noise import exact_data
 from latrecon.scenarios import load_scenario
+from latrecon.scenarios.exact_data import exact_data
 from latrecon.study.store import save_cases
 from latrecon.study.task import Task, refuse_edits, run
 

@@ -1,23 +1,17 @@
-"""Noise models, and the two stages that make mock data: exact integrals, then noise."""
+"""Noise models: the size and correlation of the errors of mock data."""
 
-import hashlib
-import json
-from collections.abc import Mapping
-from numbers import Real
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import Field, PositiveFloat
 
-from latrecon.arrays import Array, finite_array
+from latrecon.arrays import Array
 from latrecon.covariance import whitening
-from latrecon.data import MAX_POINTS, Data
+from latrecon.data import Data
 from latrecon.errors import LatreconError, unknown_name
 from latrecon.options import BaseOptions, Spec, split_spec, validated
-from latrecon.scenarios.base import Truth
+from latrecon.scenarios.exact_data import Exact
 
-Exact = Mapping[str, Any]
 # A draw at noise = 1: the shift, and either its errors (a vector) or its covariance (a matrix).
 Draw = tuple[Array, Array]
 
@@ -182,52 +176,3 @@ def load_noise_model(spec: Spec | NoiseModel) -> NoiseModel:
     if name.lower() not in NOISE_MODELS:
         raise LatreconError(unknown_name("noise model", name, NOISE_MODELS))
     return validated(NOISE_MODELS[name.lower()], values, f"noise model {name}")
-
-
-def seed_from_name(seed: int, *names: object) -> int:
-    """A seed below 2^63 that depends only on `seed` and on the names as text."""
-    digest = hashlib.sha256(json.dumps([int(seed), *map(str, names)]).encode()).digest()
-    return int.from_bytes(digest[:8]) >> 1
-
-
-def exact_data(truth: Truth, points: ArrayLike) -> dict[str, np.ndarray]:
-    """All that `add_noise` needs, as arrays that np.savez can hold without pickling."""
-    times = finite_array(points, "points", 1)
-    if times.size > MAX_POINTS:
-        raise LatreconError(f"{times.size} points exceed the limit of {MAX_POINTS}")
-    extent = getattr(truth.kernel, "extent", None)
-    exact: dict[str, np.ndarray] = {
-        "points": times,
-        "mean": finite_array(truth.exact(times), "the scenario's exact data", 1),
-        # From the source, which a finite time direction repeats at its far end.
-        "distance": np.abs(times if extent is None else np.minimum(times, extent - times)),
-        "family": np.array(truth.kernel.family),
-        "attrs": np.array(json.dumps(truth.attrs, default=float)),
-        **truth.measured,
-    }
-    for key in ("slope", "replicas", "replica_slopes"):
-        if (function := getattr(truth, key)) is not None:
-            exact[key] = np.asarray(function(times), float)
-    return exact
-
-
-def add_noise(exact: Exact, model: Spec | NoiseModel, noise: float, seed: int) -> Data:
-    """One realisation, with the true covariance. `exact` comes from `exact_data`."""
-    model = load_noise_model(model)
-    if not isinstance(noise, Real) or not 0 <= noise < np.inf:
-        raise LatreconError(f"noise = {noise!r} must be a number, zero or positive, such as 1e-4")
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise LatreconError(f"seed = {seed!r} must be a whole number, zero or positive")
-    rng = np.random.default_rng(seed)
-
-    def noisy(key: str) -> dict[str, Any]:
-        shift, size = model.draw(exact, key, rng)
-        errors = {"error": noise * size} if size.ndim == 1 else {"cov": noise**2 * size}
-        return {"points": exact["points"], "mean": exact[key] + noise * shift, **errors}
-
-    values, slope = noisy("mean"), None
-    if "slope" in exact and (not isinstance(model, Replicas) or "replica_slopes" in exact):
-        slope = Data(**noisy("slope"))
-    attrs = {"noise": float(noise), "noise_model": model.name, "seed": str(seed)}
-    values["n_samples"] = int(exact.get("n_samples", 0)) or None
-    return Data(**values, slope=slope, attrs=json.loads(str(exact["attrs"])) | attrs)
