@@ -7,7 +7,6 @@ import numpy as np
 from latrecon.arrays import Array
 from latrecon.covariance import whitening
 from latrecon.data import Data
-from latrecon.grids import midpoints
 from latrecon.kernels import FiniteExtent, Kernel
 
 SIZE = 1200
@@ -23,8 +22,8 @@ _DEPTH = 10.0
 
 
 def default_grid(data: Data, kernel: Kernel) -> Array:
-    if kernel.family == "pdf":
-        return midpoints(0.0, 1.0, int(np.clip(4 * np.abs(data.points).max(), 400, 4000)))
+    if (fixed := kernel.default_grid(data.points)) is not None:
+        return fixed
     times = np.unique(data.points)
     if times.size < 3:
         return np.linspace(0.0, 6 / (np.abs(times).max() or 1.0) * times.size, SIZE)
@@ -32,7 +31,7 @@ def default_grid(data: Data, kernel: Kernel) -> Array:
     finest = min(np.quantile(np.diff(times), 0.25), np.abs(times[times != 0]).min())
     ceiling, resolution = 6 / float(finest), 1 / float(np.ptp(times))
     if kernel.name == "custom":
-        return np.linspace(0.0, ceiling, SIZE)
+        return np.linspace(*kernel.visible_range(times), SIZE)
     probe = _thinned(data)
     fits = _range_test(probe, kernel, ceiling, resolution)
     low = high = ceiling

@@ -12,7 +12,7 @@ _MAX_POINTS = 300
 
 def why_no_fit(problem: Problem) -> str:
     """A sentence on the points to blame, or nothing if a positive spectrum fits or none is due."""
-    if problem.kernel.family != "spectrum" or not 6 <= len(problem.data) <= _MAX_POINTS:
+    if problem.kernel.signed or not 6 <= len(problem.data) <= _MAX_POINTS:
         return ""
     data = problem.data.take(np.argsort(problem.data.points))
 

@@ -14,7 +14,7 @@ SLACK = 1e-6
 def fold(data: Data, kernel: Kernel) -> tuple[Data, np.ndarray]:
     """The data with t and extent - t averaged, and the new row of each original point."""
     unchanged = data, np.arange(len(data))
-    _check_conventions(data, kernel)
+    kernel.check_conventions(data)
     if not isinstance(kernel, FiniteExtent) or not kernel.symmetric:
         return unchanged
     slack = SLACK * kernel.extent
@@ -27,7 +27,8 @@ def fold(data: Data, kernel: Kernel) -> tuple[Data, np.ndarray]:
     row[order] = np.cumsum(starts) - 1
     share = 1 / np.bincount(row)[row]
     points, mean = times[order][starts], np.bincount(row, share * data.mean)
-    _check_symmetry(data, mean[row], np.bincount(row, share * data.error)[row], kernel)
+    if kernel.fold == "auto":
+        _check_symmetry(data, mean[row], np.bincount(row, share * data.error)[row], kernel)
     if data.correlation is None:
         # Halves that were symmetrised beforehand are copies, and averaging them gains nothing.
         copies = np.allclose(mean[row], data.mean, rtol=1e-12, atol=0)
@@ -37,35 +38,6 @@ def fold(data: Data, kernel: Kernel) -> tuple[Data, np.ndarray]:
     average[row, np.arange(len(data))] = share
     cov = average @ data.cov @ average.T
     return Data(points, mean, cov=cov, n_samples=data.n_samples, attrs=data.attrs), row
-
-
-def _check_conventions(data: Data, kernel: Kernel) -> None:
-    """Refuse data in another convention, which a fit might describe well and wrongly."""
-    if kernel.family == "pdf" and "points_are" in data.attrs:
-        raise LatreconError(
-            "the data came without Ioffe times; give them as points (--points), or their spacing "
-            "as point_scale (--point-scale)"
-        )
-    if not isinstance(kernel, FiniteExtent):
-        return
-    first, last = data.points.min(), data.points.max()
-    if first < -SLACK * kernel.extent or last > (1 + SLACK) * kernel.extent:
-        raise LatreconError(
-            f"the points span [{first:g}, {last:g}], outside the "
-            f"{kernel.name} kernel's [0, {kernel.extent:g}]; check `extent` and the units of t"
-        )
-    low, high = data.mean - 5 * data.error, data.mean + 5 * data.error
-    if kernel.name == "fermionic" and (high < 0).any() and not (low > 0).any():
-        raise LatreconError(
-            "the data are negative, as in the convention G = -int K f, but the fermionic kernel is "
-            "positive; flip their sign with scale=-1 (--scale -1)"
-        )
-    rises = low[data.points.argmax()] > 1.2 * high.min() > 0
-    if last <= 1 and kernel.extent > 4 and rises:
-        raise LatreconError(
-            f"the data rise again by t = {last:g}, so the points seem to be t/extent; convert them "
-            f"with point_scale={kernel.extent:g} (--point-scale {kernel.extent:g})"
-        )
 
 
 def _check_symmetry(

@@ -1,5 +1,6 @@
 """Direct inversion of dD/dnu."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -15,11 +16,6 @@ from latrecon.solvers.truncated_svd import InversionOptions, KernelAt, invert
 
 FAMILIES = ("pdf",)
 
-_SLOPE_KERNELS = {
-    "cosine": lambda nu, x: -x * np.sin(nu * x),
-    "sine": lambda nu, x: x * np.cos(nu * x),
-}
-
 
 class Options(InversionOptions):
     slope: Literal["auto", "differences"] = "auto"
@@ -32,9 +28,8 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     kept = constraints(problem)
     anchored = options.cut == "auto" and not kept.any()
     slope = problem.data.slope
-    if options.slope == "auto" and slope is not None and problem.kernel.name in _SLOPE_KERNELS:
-        formula, points = _SLOPE_KERNELS[problem.kernel.name], slope.points[:, None]
-        slope_kernel: KernelAt = lambda x: formula(points, x)  # noqa: E731
+    if options.slope == "auto" and slope is not None and problem.kernel.slope is not None:
+        slope_kernel: KernelAt = partial(problem.kernel.slope, slope.points)
         source = "given"
         kept[np.argmin(problem.data.points)] |= anchored
     else:

@@ -8,12 +8,14 @@ from pydantic import Field, model_validator
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.grids import MAX_GRID, midpoints
-from latrecon.kernels import Family, FiniteExtent, load_kernel
+from latrecon.kernels import Family, load_kernel
 from latrecon.options import BaseOptions
 from latrecon.scenarios.base import Truth
 from latrecon.scenarios.distribution import PDF_GRID_SIZE, Distribution, truth_of
 
 SPECTRUM_GRID_SIZE = 1200
+# Where the kernel has no extent, the data end here by default.
+LAST_TIME = 20.0
 
 
 class KernelOptions(BaseOptions):
@@ -45,8 +47,9 @@ class KernelOptions(BaseOptions):
                 "[0, 1] and nu_max sets the points"
             )
         first, last = self.t_range or (0.0, 0.0)
-        if isinstance(kernel, FiniteExtent) and (first < 0 or last > kernel.extent):
-            raise ValueError(f"t_range must lie within the extent, [0, {kernel.extent:g}]")
+        earliest, latest = kernel.t_range
+        if first < earliest or last > latest:
+            raise ValueError(f"t_range must lie within the extent, [{earliest:g}, {latest:g}]")
         return self
 
 
@@ -61,9 +64,8 @@ def kernel_truth(
     if kernel.family == "pdf":
         fields["grid"] = midpoints(0.0, 1.0, options.grid_size or PDF_GRID_SIZE)
     else:
-        last = 20.0
-        if isinstance(kernel, FiniteExtent):
-            last = kernel.extent / 2 if kernel.symmetric else kernel.extent
+        extent = kernel.t_range[1]
+        last = LAST_TIME if np.isinf(extent) else extent / 2 if kernel.symmetric else extent
 
         def points(n_points: int, nu_max: float | None) -> Array:
             return np.linspace(*(options.t_range or (0.0, last)), n_points)

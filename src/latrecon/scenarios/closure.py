@@ -83,7 +83,7 @@ def _pdf(problem: Problem, member: MemberOptions) -> tuple[Distribution, dict[st
 
 def _spectrum(problem: Problem, member: MemberOptions) -> list[Placed]:
     members = [member]
-    if problem.kernel.name == "fermionic":
+    if problem.kernel.two_sided:
         # Holes: another spectrum of the same form.
         index = member.index + 1_000_000 * len(spectrum_population.FORMS)
         members.append(MemberOptions(index=index, part=member.part))

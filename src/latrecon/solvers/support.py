@@ -16,7 +16,6 @@ from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.fit_quality import MisfitError
 from latrecon.grids import Grid
-from latrecon.kernels import FiniteExtent
 from latrecon.options import BaseOptions
 from latrecon.problem import Problem
 from latrecon.smearing import Smearing, gaussian
@@ -43,21 +42,19 @@ class Support:
 
     def __post_init__(self) -> None:
         problem, options = self.problem, self.options
-        times = np.abs(problem.data.points)
-        if isinstance(problem.kernel, FiniteExtent):
-            times = np.minimum(times, np.abs(problem.kernel.extent - times))
+        kernel = problem.kernel
+        times = kernel.distance(problem.data.points)
         self.latest = float(times.max()) or 1.0
         self.earliest = float(times.min(where=times > 0, initial=self.latest))
-        is_pdf = problem.kernel.family == "pdf"
+        is_pdf = kernel.family == "pdf"
         self.width = options.width or (0.1 if is_pdf else 8 / self.latest)
-        self.smearing: Smearing = options.smearing or gaussian(self.width)
-        natural = (None, None) if problem.kernel.name == "fermionic" else (0.0, None)
-        low, high = options.support or problem.kernel.domain or natural
+        self.smearing: Smearing = options.smearing or gaussian(self.width, kernel.even)
+        low, high = options.support or kernel.x_range
         self.low, self.high = -np.inf if low is None else low, np.inf if high is None else high
         if self.low >= self.high or (is_pdf and np.isinf(self.high - self.low)):
             raise LatreconError("support must be [low, high] with low < high, and finite for a PDF")
-        if np.isinf(self.low) and problem.kernel.name not in ("fermionic", "custom"):
-            raise LatreconError(f"the support needs a lower end for kernel {problem.kernel.name}")
+        if np.isinf(self.low) and not kernel.bounded_below:
+            raise LatreconError(f"the support needs a lower end for kernel {kernel.name}")
         x = problem.grid.x
         self.near = np.clip([x[0] - 7 * self.width, x[-1] + 7 * self.width], self.low, self.high)
         if np.ptp(x) > MAX_WIDTHS * self.width:
