@@ -20,6 +20,7 @@ def make_summary(
     noise=(1e-2, 1e-3),
     realisations=10,
     names=None,
+    populations=None,
     scatter=0.05,
 ):
     """The m-th method's error is (m + 1) noise^(1/2) 10 / nu_max, times lognormal scatter."""
@@ -46,6 +47,7 @@ def make_summary(
     summary["status"] = (DIMS, np.full(shape, "ok", object))
     summary["reason"] = (DIMS, np.full(shape, "", object))
     summary["family"] = ("scenario", np.where(is_pdf, "pdf", "spectrum"))
+    summary["population"] = ("scenario", list(populations or [""] * len(names)))
     summary["window_low"] = ("scenario", np.where(is_pdf, 0.1, 0.0))
     summary["window_high"] = ("scenario", np.where(is_pdf, 0.9, 3.0))
     for dim, kinds in (("scenario", names), ("method", list(methods))):

@@ -71,7 +71,7 @@ def test_every_pdf_figure_names_the_set_and_keeps_labels_as_they_are(drawn):
 
 def test_a_population_has_few_figures(tmp_path):
     labels = [f"truth{i}" for i in range(21)]
-    summary = make_summary(labels, names=["crowd"] * 21, realisations=2)
+    summary = make_summary(labels, populations=["crowd"] * 21, realisations=2)
     kinds = [name.split("-")[0] for name in names_in(write_study(tmp_path, summary, size=20))]
     assert kinds == ["curves"] * 3 + ["trend", "map", "coverage", "cost"]
 

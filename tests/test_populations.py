@@ -45,3 +45,26 @@ def test_members_repeat_and_the_parts_share_none(name):
     curves = [curve(member(name, i, part)) for part in ("design", "report") for i in range(8)]
     assert len({values.tobytes() for values in curves}) == 16
     np.testing.assert_array_equal(curves[3], curve(member(name, 3)))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("pdf_population", ("index",)),
+        ("closure", ("index",)),
+        ("pdf_b", ("members",)),
+        ("beta", ()),
+    ],
+)
+def test_the_options_that_pick_a_member(name, options):
+    assert load_scenario(name).population_options() == options
+
+
+@pytest.mark.parametrize(
+    ("line", "options"),
+    [("", ("index",)), ("POPULATION = False", ()), ("POPULATION = ('seed',)", ("seed",))],
+)
+def test_a_users_file_is_a_population_over_index_unless_it_says_otherwise(tmp_path, line, options):
+    path = tmp_path / "mine.py"
+    path.write_text(f"from latrecon.scenarios.pdf_population import Options, truth\n{line}\n")
+    assert load_scenario({"name": "mine", "file": path}).population_options() == options

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from synthetic_study import fail, make_summary
@@ -104,8 +106,25 @@ def test_a_spectrum_counts_once_along_nu_max():
     assert verdict.coverage(case)[0].runs.tolist() == [20, 20]
 
 
-def test_populations_are_pooled_and_sweeps_are_not():
-    names = ["crowd"] * 30 + ["swept"] * 2
-    summary = make_summary(scenarios=[f"s{i}" for i in range(32)], names=names)
-    labels = [case.label for case in cases(FinishedStudy(summary))]
-    assert labels == ["crowd (30 truths)", "s30", "s31"]
+def labels_of(summary):
+    return [case.label for case in cases(FinishedStudy(summary))]
+
+
+@pytest.mark.parametrize("size", [2, 20, 21])
+def test_only_declared_populations_are_pooled(size):
+    labels = [f"s{i}" for i in range(2 * size)]
+    populations = ["crowd"] * size + [""] * size
+    summary = make_summary(labels, names=["beta"] * 2 * size, populations=populations)
+    assert labels_of(summary) == [f"crowd ({size} truths)", *labels[size:]]
+
+
+def test_the_populations_of_an_old_summary_follow_from_its_specs():
+    specs = [{"name": "beta", "a": a} for a in range(21)]
+    specs += [{"name": "mine", "index": i, "power": power} for power in (1, 2) for i in range(3)]
+    specs += [{"name": "pdf_a", "members": i, "table": f"{i}.npz"} for i in (1, 2)]
+    specs += [{"name": "pdf_a", "members": "1-50"}, {"name": "pdf_population", "index": 7}]
+    labels = [f"s{i}" for i in range(len(specs))]
+    summary = make_summary(labels, names=[spec["name"] for spec in specs]).drop_vars("population")
+    summary["scenario_spec"] = ("scenario", [json.dumps(spec) for spec in specs])
+    pooled = ["mine power=1 (3 truths)", "mine power=2 (3 truths)", "pdf_a (2 truths)"]
+    assert labels_of(summary) == [*labels[:21], *pooled, *labels[-2:]]

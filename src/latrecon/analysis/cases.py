@@ -12,8 +12,6 @@ from latrecon.analysis.finished_study import AXES, FinishedStudy
 from latrecon.arrays import Array
 
 FAILURES = ("failed", "poor_fit")
-# More scenarios of one name than this are a population; fewer are a sweep of an option.
-LARGEST_UNPOOLED = 20
 # Only so many cases of a study get figures; the report's tables hold all.
 MOST_DRAWN = 24
 
@@ -165,14 +163,15 @@ class Case:
 def cases(study: FinishedStudy) -> list[Case]:
     """Every case, in the order of the study's scenarios."""
     summary = study.summary
-    by_name: dict[tuple[str, str], list[int]] = {}
-    kinds = zip(summary["scenario_name"].values, summary["family"].values, strict=True)
-    for truth, (name, family) in enumerate(kinds):
-        by_name.setdefault((str(name), str(family)), []).append(truth)
+    members: dict[tuple[str, str], list[int]] = {}
     found = []
-    for (name, _), truths in by_name.items():
-        if len(truths) > LARGEST_UNPOOLED or study.is_closure_test:
-            found.append(Case(study, f"{name} ({len(truths)} truths)", tuple(truths)))
+    columns = (summary[name].values.tolist() for name in ("scenario", "population", "family"))
+    for truth, (label, population, family) in enumerate(zip(*columns, strict=True)):
+        if population:
+            members.setdefault((population, family), []).append(truth)
         else:
-            found += [Case(study, str(summary["scenario"].values[i]), (i,)) for i in truths]
+            found.append(Case(study, label, (truth,)))
+    for (population, _), truths in members.items():
+        count = f"{len(truths)} truth{'s' * (len(truths) > 1)}"
+        found.append(Case(study, f"{population} ({count})", tuple(truths)))
     return sorted(found, key=lambda case: case.truths)

@@ -7,6 +7,7 @@ from typing import Any, Self
 import netCDF4
 import xarray as xr
 
+from latrecon.analysis.migration import migrated
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.version import FORMAT_VERSION
@@ -39,6 +40,7 @@ class FinishedStudy:
             raise LatreconError(f"{name} is not the whole summary of a study; {_REMEDY}")
         if self.summary.attrs.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
             raise LatreconError(f"{name} was written by a newer latrecon; upgrade to read it")
+        self.summary = migrated(self.summary)
 
     def _open_summary(self, path: Path) -> xr.Dataset:
         try:

@@ -1,8 +1,9 @@
 """The table of scenarios.
 
 A scenario is a module with a class `Options`, a function `truth(options) -> Truth` and `FAMILY`,
-which is "pdf", "spectrum" or a function of the options. Modules load by name, so that a job
-neither imports nor depends on the scenarios that it does not use.
+which is "pdf", "spectrum" or a function of the options. It may set `POPULATION`; see
+`Scenario.population_options`. Modules load by name, so that a job neither imports nor depends on
+the scenarios that it does not use.
 """
 
 from dataclasses import dataclass, replace
@@ -43,6 +44,17 @@ class Scenario:
         if stated is None:
             return self.truth().kernel.family
         return stated(self.options) if callable(stated) else stated
+
+    def population_options(self) -> tuple[str, ...]:
+        """The options that pick a member, so that a sweep of them makes a population.
+
+        The module's `POPULATION` is a tuple of their names, or True for `index`, or False. By
+        default it is True for a scenario that has the option `index`.
+        """
+        stated = getattr(self.module, "POPULATION", "index" in type(self.options).model_fields)
+        if isinstance(stated, bool):
+            return ("index",) if stated else ()
+        return (stated,) if isinstance(stated, str) else tuple(stated)
 
     def truth(self) -> Truth:
         truth = self.module.truth(self.options)

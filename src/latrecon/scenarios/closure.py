@@ -20,6 +20,8 @@ from latrecon.scenarios.matching import Placed, matched
 from latrecon.scenarios.noise_models import measured_noise
 from latrecon.scenarios.population import MemberOptions
 
+POPULATION = True
+
 # The share of a spectrum's length that is scored, as in the population itself.
 SCORED = 0.3
 # The share of a datum that the scored range holds at least.

@@ -4,6 +4,7 @@ from latrecon.scenarios.base import Truth
 from latrecon.scenarios.pdf_sets import PdfOptions, pdf_truth
 
 FAMILY = "pdf"
+POPULATION = ("members",)
 Options = PdfOptions
 
 

@@ -12,6 +12,7 @@ from latrecon.scenarios.distribution import PDF_PANELS, Distribution, truth_of
 from latrecon.scenarios.population import MemberOptions
 
 FAMILY = "pdf"
+POPULATION = True
 Options = MemberOptions
 
 Function = Callable[[Array], Array]

@@ -12,6 +12,7 @@ from latrecon.scenarios.distribution import Distribution, truth_of
 from latrecon.scenarios.population import MemberOptions
 
 FAMILY = "spectrum"
+POPULATION = True
 Options = MemberOptions
 
 LAST_TIME = 32.0
