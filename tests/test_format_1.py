@@ -102,4 +102,8 @@ def test_figures_and_report(studies, tmp_path):
         np.testing.assert_allclose(drawn["value"][: value.size], value, rtol=1e-5)
     write_report([data, mock], tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert all(text in page for text in ("0.0222", "pdf_population (2 truths)", "correlator.txt"))
+    errors = stored("study/summary.nc").rms_error.sel(scenario="pdf_b", noise=1e-3)
+    for median in errors.median("realisation").values.ravel():
+        assert f"{median:.2g} (" in page or f"{median:.3g} (" in page
+    assert "pdf_population (2 truths)" in page
+    assert "correlator.txt" in page
