@@ -8,8 +8,14 @@ from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.sample_covariance import treated
 
-# An exact point is given this relative error.
+# A smaller relative error is rounding: that of float64, which a jackknife multiplies by sqrt(N).
+ROUNDING = 1e-13
+# So is one this far below the median, as where a GEVP or a ratio fixes the first point at 1.
+BELOW_MEDIAN = 1e-4
+# An exact point is given this relative error, which float64 solvers can still meet...
 EXACT = 1e-9
+# ...or this share of the best measured point's, if that is less.
+BELOW_MEASURED = 1e-2
 
 
 @dataclass(frozen=True)
@@ -42,12 +48,7 @@ class Whitening:
 def whitening(
     mean: Array, error: Array, correlation: Array | None, n_samples: int | None
 ) -> Whitening:
-    size = np.where(mean != 0, np.abs(mean), np.abs(mean).max())
-    exact = error <= 8 * np.finfo(float).eps * size
-    relative = (error[~exact] / size[~exact]).min(initial=1.0) if size.all() else 1.0
-    scale = np.where(exact, size * np.clip(1e-2 * relative, 1e-14, EXACT), error)
-    if not scale.all():
-        raise LatreconError("the data and their errors are all zero")
+    scale, exact = _scales(mean, error)
     if correlation is None or exact.all():
         return Whitening(scale, exact)
     free = np.ix_(~exact, ~exact)
@@ -57,3 +58,16 @@ def whitening(
     axes, spread = np.eye(mean.size), np.ones(mean.size)
     axes[free], spread[~exact] = vectors, np.sqrt(inflation * eigenvalues)
     return Whitening(scale, exact, axes, spread, treatment, inflation)
+
+
+def _scales(mean: Array, error: Array) -> tuple[Array, np.ndarray]:
+    """The error that each point is fitted with, and which points are exact."""
+    if not mean.any():
+        if not error.all():
+            raise LatreconError("the data and their errors are all zero")
+        return error, np.zeros(mean.size, bool)
+    size = np.where(mean != 0, np.abs(mean), np.abs(mean).max())
+    relative = error / size
+    exact = relative <= np.clip(BELOW_MEDIAN * np.median(relative), ROUNDING, EXACT)
+    allowed = min(EXACT, BELOW_MEASURED * relative[~exact].min(initial=1.0))
+    return np.where(exact, np.maximum(error, max(allowed, ROUNDING) * size), error), exact
