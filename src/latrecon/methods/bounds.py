@@ -31,7 +31,7 @@ class Options(SmearingOptions):
 class LinearCost(PositivePrior):
     """-S = cost . u, with a barrier that is taken away. Without a cost, the centre of the fits."""
 
-    notch = 8.0
+    barrier_factor = 8.0
 
     def __init__(self, system: LeastSquares) -> None:
         # A remote ceiling keeps finite what the data do not bound.
@@ -45,7 +45,7 @@ class LinearCost(PositivePrior):
     def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
         return alpha * (self.cost + self.barrier * (1 / self.model - 1 / u)), u / z
 
-    def soften(self, u: Array, z: Array, alpha: float) -> Array:
+    def raise_barrier(self, u: Array, z: Array, alpha: float) -> Array:
         return np.maximum(z, alpha * self.barrier / u)
 
 
@@ -62,9 +62,9 @@ def _least(centre: Newton, floor: Floor, cost: Array, size: float, limit: float)
         # At the centre the barrier held all of chi^2. The cost's part, which grows as alpha^2,
         # must make up for what a weaker barrier gives away.
         share = min(float(prior.barrier.sum()) * solver.alpha / centre.alpha, 1 - 1e-9)
-        linear, quadratic = share / prior.notch, 1 - share
+        linear, quadratic = share / prior.barrier_factor, 1 - share
         solver.alpha *= 2 / (linear + sqrt(linear**2 + 4 * quadratic))
-        prior.barrier = prior.barrier / prior.notch
+        prior.barrier = prior.barrier / prior.barrier_factor
         try:
             solver.fit_to(limit, floor.chi2, 0.15, exact=False)
             solver.converge()

@@ -9,7 +9,7 @@ from latrecon.options import Curve
 from latrecon.problem import Problem
 from latrecon.solvers.bayesian import TargetOptions, bayesian_estimate, target_rule
 from latrecon.solvers.least_squares import LeastSquares
-from latrecon.solvers.priors import SignedPrior, safe_share
+from latrecon.solvers.priors import SignedPrior, step_to_boundary
 
 
 class Options(TargetOptions):
@@ -37,12 +37,12 @@ class GeneralizedPrior(SignedPrior):
     def advance(self, u: Array, z: Array, du: Array, alpha: float) -> tuple[float, Array]:
         slope, rate = self._terms(u, z)
         dz = slope + rate * du / self.unit - z
-        dual_share = safe_share(-np.abs(dz) / (1 - z * np.sign(dz)))
+        dual_length = step_to_boundary(-np.abs(dz) / (1 - z * np.sign(dz)))
         # A wing's curvature says nothing about the far side of the model.
         inward = np.minimum(np.sign(slope) * du, 0.0) * (np.abs(slope) > 0.5)
-        share = min(safe_share(inward / self.size(u)), 1.0 if dual_share == 1 else 0.99)
-        self.lagging = alpha + (1 - dual_share) * ((self.lagging or alpha) - alpha)
-        return share, z + dual_share * dz
+        length = min(step_to_boundary(inward / self.size(u)), 1.0 if dual_length == 1 else 0.99)
+        self.lagging = alpha + (1 - dual_length) * ((self.lagging or alpha) - alpha)
+        return length, z + dual_length * dz
 
     def reached(self, u: Array, z: Array, alpha: float) -> float:
         return self.lagging

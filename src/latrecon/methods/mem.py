@@ -24,6 +24,16 @@ from latrecon.solvers.entropies import BRPrior, EntropyPrior
 from latrecon.solvers.least_squares import Floor, LeastSquares
 from latrecon.solvers.newton import Newton
 
+# Bryan's average steps by this much in ln(alpha), at most so often each way, until ln P has
+# fallen this far below its peak.
+BRYAN_STEP, BRYAN_MAX_STEPS, BRYAN_DEPTH = 0.4, 100, 8.0
+# The scan for the kink starts this far above the solver's first alpha, on the upper plateau.
+KINK_HEADROOM = 1e3
+# It takes at least and at most so many decades, and ends after so many on the lower plateau.
+KINK_MIN_DECADES, KINK_MAX_DECADES, KINK_PLATEAU = 8, 60, 3
+# The kink lies this many widths below the middle of the step (Kaufmann and Held, 2023).
+KINK_OFFSET = 2.5
+
 
 class Options(BayesianOptions):
     alpha: Literal["auto", "classic", "bryan", "historic", "chi2kink", "floor"] | PositiveFloat = (
@@ -71,15 +81,15 @@ def _bryan(power: float, solver: Newton, floor: Floor) -> tuple[Array, None]:
     if solver.at_model:
         return solver.u, None
     weights, solutions = [log_weight(solver)], [solver.u]
-    for factor in (exp(0.4), exp(-0.4)):
+    for factor in (exp(BRYAN_STEP), exp(-BRYAN_STEP)):
         walker = solver.fork()
-        for _ in range(100):
+        for _ in range(BRYAN_MAX_STEPS):
             walker.alpha *= factor
             walker.z = walker.z * factor
             walker.converge()
             weights.append(log_weight(walker))
             solutions.append(walker.u)
-            if weights[-1] < max(weights) - 8 or walker.at_model:
+            if weights[-1] < max(weights) - BRYAN_DEPTH or walker.at_model:
                 break
     share = np.exp(np.array(weights) - max(weights))
     return share @ np.array(solutions) / share.sum(), None
@@ -87,24 +97,22 @@ def _bryan(power: float, solver: Newton, floor: Floor) -> tuple[Array, None]:
 
 def _chi2kink(solver: Newton, floor: Floor) -> tuple[Array, float | None]:
     """Fit a step to log chi^2 against log alpha, and take the bend at its foot."""
-    walker = solver.fork()
-    top, ceiling = solver.alpha * 1e3, solver.system.chi2(solver.prior.model)
-    if ceiling < floor.chi2 + floor.directions:
+    top, good_fit = solver.alpha * KINK_HEADROOM, floor.chi2 + floor.directions
+    if solver.system.chi2(solver.prior.model) < good_fit:
         return fixed_chi2(None)(solver, floor)
-    scan: list[Newton] = []
-    flat = 0
-    while (flat < 3 or len(scan) < 8) and len(scan) < 60:
-        walker.move_to(top / 10 ** len(scan), exact=False)
-        scan.append(walker.fork())
-        flat += walker.chi2 < floor.chi2 + floor.directions
-    x = np.log10([point.alpha / top for point in scan])
-    y = np.log10([max(point.chi2, 1e-3) for point in scan])
+    alphas, chi2s = [], []
+    for decade in range(KINK_MAX_DECADES):
+        solver.move_to(top / 10**decade, exact=False)
+        alphas.append(solver.alpha)
+        chi2s.append(solver.chi2)
+        if len(chi2s) >= KINK_MIN_DECADES and np.less(chi2s, good_fit).sum() >= KINK_PLATEAU:
+            break
+    x, y = np.log10(np.divide(alphas, top)), np.log10(np.maximum(chi2s, 1e-3))
     guess = [y.min(), np.ptp(y), x[np.argmin(np.abs(y - y.min() - np.ptp(y) / 2))], 2.0]
     _, _, middle, steepness = leastsq(
         lambda p: p[0] + p[1] * expit(p[3] * (x - p[2])) - y, guess, full_output=True
     )[0]
-    kink = float(np.clip(middle - 2.5 / abs(steepness), x.min(), x.max()))
-    vars(solver).update(vars(scan[int(np.argmin(np.abs(x - kink - 0.5)))]))
+    kink = float(np.clip(middle - KINK_OFFSET / abs(steepness), x.min(), x.max()))
     return fixed_alpha(top * 10**kink)(solver, floor)
 
 

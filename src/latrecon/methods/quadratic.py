@@ -19,11 +19,11 @@ class QuadraticPrior(SignedPrior):
         level = max(system.level, float(np.median(np.abs(model))))
         super().__init__(system, model, np.full(model.size, level))
         self.weight = 2 * level**2 * self.weight
-        self.compliance = self.unit**2 / self.weight
+        self.prior_variance = self.unit**2 / self.weight
 
     def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
-        softness = self.compliance / alpha
-        return (u - self.model) / softness, softness
+        inverse_curvature = self.prior_variance / alpha
+        return (u - self.model) / inverse_curvature, inverse_curvature
 
     def advance(self, u: Array, z: Array, du: Array, alpha: float) -> tuple[float, Array]:
         return 1.0, z

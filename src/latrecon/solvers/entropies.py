@@ -6,34 +6,46 @@ from latrecon.arrays import Array
 from latrecon.solvers.least_squares import LeastSquares
 from latrecon.solvers.priors import PositivePrior
 
+# The entropy's barrier, as a share of the model's weight in an average bin, at the start and as a
+# multiple of its final height. A PDF's model is close already, and needs less guidance.
+FIRST_BARRIER = {"pdf": (1e-4, 1e4), "spectrum": (3e-2, 1e6)}
+
 
 class BRPrior(PositivePrior):
     """S = sum w (1 - f/m + ln(f/m)). The logarithm is its own barrier."""
 
     def __init__(self, system: LeastSquares, model: Array) -> None:
         self.set_model(system, model)
-        self.pull = system.grid.weight / self.model
-        self.excess, self.barrier = self.boost, self.boost * system.grid.weight
+        self.linear_term = system.grid.weight / self.model
+        self.barrier_excess, self.barrier = (
+            self.start_factor,
+            self.start_factor * system.grid.weight,
+        )
 
     def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
-        return alpha * (self.pull - self.barrier / u), u / z
+        return alpha * (self.linear_term - self.barrier / u), u / z
 
 
 class EntropyPrior(PositivePrior):
     """S = sum w (f - m - f ln(f/m)).
 
-    A barrier guides the iterates where f falls by many decades, and is then taken away.
+    A barrier guides the iterates where f falls by many decades, and is then lowered until it is
+    about 1e-8 of the entropy. It is the prior of br, of which only the logarithm is ever raised:
+    that broadens a peak far above the model, which a multiple of the whole prior would not.
     """
 
-    notch = 100.0
+    # The entropy itself holds the peaks, so the barrier may fall fast.
+    barrier_factor = 100.0
 
     def __init__(self, system: LeastSquares, model: Array) -> None:
         self.set_model(system, model)
-        self.inverse_start = 1 / (self.boost * self.model)
         self.weight = system.grid.weight / system.scale
-        # As a share of the model's weight in an average bin, the barrier ends near 1e-8.
-        share, self.excess = (1e-4, 1e4) if system.problem.kernel.family == "pdf" else (3e-2, 1e6)
-        self.barrier = np.full(model.size, share * self.boost * np.mean(model * system.grid.weight))
+        share, self.barrier_excess = FIRST_BARRIER[system.problem.kernel.family]
+        self.barrier = np.full(
+            model.size, share * self.start_factor * np.mean(model * system.grid.weight)
+        )
+        # With this term the final barrier is least near the model, as the entropy is.
+        self.linear_term = self.barrier / (self.barrier_excess * self.start_factor * self.model)
 
     def entropy(self, u: Array) -> float:
         change = u / self.model - 1
@@ -41,14 +53,13 @@ class EntropyPrior(PositivePrior):
         logarithm = np.where(change > -0.5, np.log1p(change), np.log(u / self.model))
         return float(self.weight @ (self.model * change - u * logarithm))
 
-    def stiffness(self, u: Array) -> float:
+    def curvature(self, u: Array) -> float:
         return float(self.weight @ u + self.barrier.sum())
 
     def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
         weight = alpha * self.weight
-        # The barrier is centred on the model, which so stays the optimum at infinite alpha.
-        push = (alpha * self.barrier) * (self.inverse_start - 1 / u)
-        return weight * np.log(u / self.model) + push, u / (z + weight)
+        barrier_gradient = alpha * (self.linear_term - self.barrier / u)
+        return weight * np.log(u / self.model) + barrier_gradient, u / (z + weight)
 
     def reached(self, u: Array, z: Array, alpha: float) -> float:
-        return alpha if self.hardened else super().reached(u, z, alpha)
+        return alpha if self.lowering else super().reached(u, z, alpha)

@@ -13,10 +13,15 @@ from latrecon.grids import Grid
 from latrecon.problem import Problem
 from latrecon.solvers.positive_fit import best_positive_fit
 
+# A bin in use is split into so many, so often: enough to place a pole to 1e-6 of a bin.
 _SUBDIVISIONS = 5
 _MAX_REFINEMENTS = 8
 # A total weight of this many times what the data suggest.
 _ABSURD = 1e5
+# It is kept only if it gains this much chi^2, which is five standard deviations.
+_SIGNIFICANT_GAIN = 25.0
+# A state matters if its signal is this share of the strongest, and this many errors.
+_STRONG_SHARE, _STRONG_SIGNAL = 0.3, 10.0
 
 
 class Floor(NamedTuple):
@@ -100,7 +105,11 @@ class LeastSquares:
         norm = np.hypot(1.0, share)
         u = best_positive_fit(np.vstack([self.matrix, share]) / norm, np.append(self.target, 0.0))
         modest = self._floor_of(u / norm)
-        return modest if modest.chi2 < min(floor.chi2 + 25, chi2_quantile(self.problem)) else floor
+        return (
+            modest
+            if modest.chi2 < min(floor.chi2 + _SIGNIFICANT_GAIN, chi2_quantile(self.problem))
+            else floor
+        )
 
     @cached_property
     def level(self) -> float:
@@ -113,7 +122,7 @@ class LeastSquares:
         level = problem.flat_level
         if problem.kernel.family == "spectrum":
             u = self.positive_floor.solution
-            strong = np.flatnonzero(u >= max(0.3 * u.max(), 10.0))
+            strong = np.flatnonzero(u >= max(_STRONG_SHARE * u.max(), _STRONG_SIGNAL))
             weights = (u * self.grid.weight / self.scale)[strong]
             level = max(level, weights.min() / self.grid.weight.sum() if strong.size else 0.0)
         return float(level)

@@ -10,7 +10,7 @@ sides vanish at the optimum, so the error of one step is repaired by the next.
 
 import copy
 from collections.abc import Callable
-from math import exp, inf, log
+from math import inf, log
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -19,16 +19,28 @@ from scipy.linalg.lapack import dpotrf, dpotrs
 
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError
+from latrecon.solvers.continuation import Continuation, Criterion
 from latrecon.solvers.least_squares import LeastSquares
 
 # The certificate: the last Newton step, relative to each unknown and in units of chi^2.
 STEP_TOLERANCE = 1e-3
 DECREMENT_TOLERANCE = 1e-6
+# Three machine words, for residuals that cancel more digits than float64 has.
 EXTENDED_BITS = 192
+# An ordinary search takes a few dozen steps, and a hard one a few hundred.
 MAX_STEPS = 800
 # Matrix entries times steps in extended precision, for one result: about a minute.
 MAX_EXTENDED_WORK = 100_000_000
-_DECADE = log(10)
+# A solution within this relative distance of the default model counts as that model.
+AT_MODEL = 1e-4
+# A Cholesky pivot below this share of its diagonal entry has lost half of its digits.
+LEAST_PIVOT = 1e-7
+# Each rotation parts rows over many more decades, so a few cover any kernel.
+MAX_ROTATIONS = 6
+# An iterate may fall below the floor of chi^2, so its excess counts as at least this share.
+LEAST_EXCESS = 1e-3
+# In ln(alpha), for a move to a given alpha that is exact, and one that is not.
+ALPHA_TOLERANCE, ROUGH_ALPHA_TOLERANCE = 1e-6, 0.05
 
 
 class NotConvergedError(LatreconError):
@@ -47,7 +59,7 @@ class Prior(Protocol):
         """The gradient of -alpha S, and the inverse of its curvature."""
 
     def advance(self, u: Array, z: Array, du: Array, alpha: float) -> tuple[float, Array]:
-        """The share of the step du that is safe, and the next z."""
+        """The step length, up to 1, that is safe along du, and the next z."""
 
     def reached(self, u: Array, z: Array, alpha: float) -> float:
         """The alpha that the iterate belongs to, which lags behind the one aimed at."""
@@ -58,35 +70,11 @@ class Prior(Protocol):
     def size(self, u: Array) -> Array:
         """What a change of u is compared with."""
 
-    def soften(self, u: Array, z: Array, alpha: float) -> Array:
-        """Strengthen an auxiliary barrier, and return z for it."""
+    def raise_barrier(self, u: Array, z: Array, alpha: float) -> Array:
+        """Raise the barrier that guides the iterates, and return z for it."""
 
-    def harden(self) -> bool:
-        """Weaken an auxiliary barrier. False if none is left."""
-
-
-# (u, chi^2, alpha) -> a number that rises with alpha, about as ln(alpha), and is zero at the goal.
-Criterion = Callable[[Array, float, float], float]
-
-
-class _Stride:
-    """The longest move in ln(alpha). It shrinks when the search jumps to and fro over the zero."""
-
-    def __init__(self) -> None:
-        self.length, self.value, self.alpha = _DECADE, 0.0, 1.0
-        self.crossings = self.near = 0
-        self.cornered = False
-
-    def observe(self, value: float, alpha: float) -> None:
-        if value * self.value < 0 and abs(value) > 0.3 * abs(self.value):
-            distance = abs(log(alpha / self.alpha))
-            self.crossings += 1
-            self.length = max(min(distance, self.length) / 2, 0.01)
-        elif self.crossings < 3:
-            self.length = min(1.5 * self.length, _DECADE)
-        self.value, self.alpha = value, alpha
-        self.near += abs(value) < 0.5
-        self.cornered = self.near >= 5 and self.crossings >= 2
+    def lower_barrier(self) -> bool:
+        """Lower that barrier by one stage. False if it is at its final height."""
 
 
 class Newton:
@@ -101,7 +89,7 @@ class Newton:
         self._u, self._y = self._lift(self.u), self._lift(np.zeros(system.target.size))
         self.residual = system.matrix @ self.u - system.target
         self._residual = self._matrix @ self._u - self._target
-        self.steps = 0
+        self.steps, self.step_length = 0, 0.0
         self.last_step = self.decrement = inf
 
     def _lift(self, values: Array) -> Any:
@@ -129,8 +117,17 @@ class Newton:
         return self.last_step < STEP_TOLERANCE and self.decrement < DECREMENT_TOLERANCE
 
     @property
+    def centred(self) -> bool:
+        """Close to the optimum at this alpha: the last step was whole, and doubled no unknown."""
+        return self.step_length == 1 and self.last_step < 1
+
+    @property
     def at_model(self) -> bool:
-        return bool(np.abs((self.u - self.prior.model) / self.prior.size(self.u)).max() < 1e-4)
+        return self.relative_size(self.u - self.prior.model) < AT_MODEL
+
+    def relative_size(self, du: Array) -> float:
+        """The largest change of an unknown, relative to its size."""
+        return float(np.abs(du / self.prior.size(self.u)).max())
 
     def solve_gram(self, right: Array) -> Array:
         """(1 + A D A^T)^-1 right, at the last step's D."""
@@ -138,13 +135,13 @@ class Newton:
 
     def _factorise(self) -> None:
         """Cholesky is blind to the scale of rows, so rotate them until they are well separated."""
-        root = np.sqrt(self.softness)
-        for _ in range(6):
+        root = np.sqrt(self.inverse_curvature)
+        for _ in range(MAX_ROTATIONS):
             gram = dsyrk(1.0, (self.matrix * root).T, trans=1, lower=1)
             diagonal = gram.ravel("K")[:: gram.shape[0] + 1]
             diagonal += 1.0
             self.factor, failed = dpotrf(gram, lower=1, clean=0)
-            if not failed and (self.factor.diagonal() ** 2 / diagonal).min() > 1e-7:
+            if not failed and (self.factor.diagonal() ** 2 / diagonal).min() > LEAST_PIVOT:
                 return
             if not np.isfinite(diagonal).all():
                 break
@@ -158,25 +155,26 @@ class Newton:
         raise NotConvergedError("the Newton system is singular")
 
     def step(self) -> None:
+        """One Newton step at the present alpha, shortened where the prior demands it."""
         self.steps += 1
         if self.extended:
             self.system.extended_work += self.matrix.size
             if self.system.extended_work > MAX_EXTENDED_WORK:
                 raise NotConvergedError("no convergence within the limit on work")
-        gradient, self.softness = self.prior.linearise(self.u, self.z, self.alpha)
+        gradient, self.inverse_curvature = self.prior.linearise(self.u, self.z, self.alpha)
         self._factorise()
         gap = np.asarray(self._residual - self._y, float)
         rho = np.asarray(self._y @ self._matrix + gradient, float)
-        dy = self.solve_gram(gap - self.matrix @ (self.softness * rho))
-        push = -dy @ self.matrix - rho
-        du = self.softness * push
-        self.last_step = float(np.abs(du / self.prior.size(self.u)).max())
+        dy = self.solve_gram(gap - self.matrix @ (self.inverse_curvature * rho))
+        force = -dy @ self.matrix - rho
+        du = self.inverse_curvature * force
+        self.last_step = self.relative_size(du)
         self.decrement = inf
         if self.last_step < STEP_TOLERANCE:
             moved = self.matrix @ du
-            self.decrement = float(moved @ moved + du @ push)
-        self.share, self.z = self.prior.advance(self.u, self.z, du, self.alpha)
-        self._u, self._y = self._u + self.share * du, self._y + dy
+            self.decrement = float(moved @ moved + du @ force)
+        self.step_length, self.z = self.prior.advance(self.u, self.z, du, self.alpha)
+        self._u, self._y = self._u + self.step_length * du, self._y + dy
         self._residual = self._matrix @ self._u - self._target
         self.u, self.residual = np.asarray(self._u, float), np.asarray(self._residual, float)
 
@@ -193,71 +191,35 @@ class Newton:
     ) -> None:
         """Follow the optima in alpha to the criterion's zero, or up to the default model.
 
-        Without `exact`, stop as soon as the iterate is roughly there. With `jumps`, the criterion
-        may leap across zero, as when a new peak appears, and the leap is then the goal.
+        The zero is met to `tolerance`. Without `exact`, stop at the first centred iterate there,
+        with the barrier still up. With `jumps`, the criterion may jump across zero, as when a new
+        peak appears, and the jump is then the goal.
         """
-        stride = _Stride()
-        blocked, patience, holding = 0, 4, False
+        continuation = Continuation(self, criterion, tolerance, exact, jumps)
         for _ in range(MAX_STEPS):
             self.step()
-            settled = self.share == 1 and self.last_step < 1
-            blocked = blocked + 1 if self.share < 0.12 else 0
-            if blocked >= patience:
-                # A sharp feature is creeping along the grid. Blurred, it moves in a few steps.
-                self.z = self.prior.soften(self.u, self.z, self.alpha)
-                blocked, patience = 0, patience + 2
-            if holding and not settled:
-                continue
-            # Aiming from where the iterate is, not from where it was sent, keeps it centred.
-            reached = self.alpha if holding else self.prior.reached(self.u, self.z, self.alpha)
-            value = 0.0 if jumps and stride.cornered else criterion(self.u, self.chi2, reached)
-            slope, speed = 2.0, inf
-            if self.share == 1 and value and (abs(value) < 3 or self.last_step < 0.1):
-                slope, speed = self._tangent(criterion, value, reached)
-                slope = max(slope, 1e-9 if settled else 0.5)
-            # Nothing moves at very high alpha, but nor does it where the data fix everything.
-            still = value < 0 and speed < 1e-6
-            idle = still and self.at_model
-            near = settled and (abs(value) < 0.5 or still)
-            hardened = near and exact and self.prior.harden()
-            arrived = abs(value) < tolerance or idle
-            if arrived and not hardened and (self.certified if exact else settled):
+            if continuation.update():
                 return
-            # From the goal's neighbourhood on, alpha moves only between settled iterates.
-            holding = holding or near
-            if hardened:
-                stride = _Stride()
-            elif settled and value:
-                stride.observe(value, reached)
-            reach = stride.length if self.share > 0.5 else min(stride.length, 1.0)
-            if speed < 0.01 and reach == _DECADE and abs(reached / self.alpha - 1) < 0.1:
-                # The solution hardly moves here, so many decades can be crossed at once.
-                reach = -log(max(10 * speed, 1e-6))
-            elif holding:
-                reach = min(reach, max(3 / speed, 0.05), 0.5 if hardened else inf)
-            move = 0.0 if idle else min(max(-value / slope, -reach), reach)
-            self.alpha = reached * exp(move)
-            if move > 0 or reach > _DECADE:
-                self.z = self.prior.rescaled(self.z, exp(move))
         raise NotConvergedError(f"no convergence in {MAX_STEPS} Newton steps")
 
-    def _tangent(self, criterion: Criterion, value: float, alpha: float) -> tuple[float, float]:
-        """Per unit of ln(alpha): the change of the criterion, and the largest relative one of u."""
+    def path_derivative(self) -> tuple[Array, float]:
+        """The derivatives of the optimal u, and of its chi^2, by ln(alpha)."""
         y = np.asarray(self._y, float)
         solved = self.solve_gram(y)
-        du = self.softness * (solved @ self.matrix)
-        speed = float(np.abs(du / self.prior.size(self.u)).max())
-        small = 1e-4 / max(speed, 1.0)
-        chi2 = self.chi2 + 2 * small * float(y @ (y - solved))
-        return (criterion(self.u + small * du, chi2, alpha * exp(small)) - value) / small, speed
+        return self.inverse_curvature * (solved @ self.matrix), 2 * float(y @ (y - solved))
 
     def fit_to(self, target: float, floor: float, tolerance: float, exact: bool = True) -> None:
         """Search for chi^2 = target, where `floor` is the least possible one."""
-        excess = target - floor
-        self.search(lambda _u, chi2, _a: log(max((chi2 - floor) / excess, 1e-3)), tolerance, exact)
+
+        def criterion(u: Array, chi2: float, alpha: float) -> float:
+            return log(max((chi2 - floor) / (target - floor), LEAST_EXCESS))
+
+        self.search(criterion, tolerance, exact)
 
     def move_to(self, alpha: float, exact: bool = True) -> None:
-        self.search(lambda _u, _chi2, now: log(now / alpha), 1e-6 if exact else 0.05, exact)
+        """Search for the optimum at `alpha`."""
+        tolerance = ALPHA_TOLERANCE if exact else ROUGH_ALPHA_TOLERANCE
+        self.search(lambda _u, _chi2, now: log(now / alpha), tolerance, exact)
 
 
 Outcome = TypeVar("Outcome")

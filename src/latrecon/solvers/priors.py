@@ -8,10 +8,23 @@ from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.solvers.least_squares import LeastSquares
 
+# The fraction-to-boundary rule: a step goes at most this share of the way to zero.
+TO_BOUNDARY = 0.95
+# A barrier is lowered by this factor at each stage, unless a prior sets its own.
+BARRIER_FACTOR = 4.0
+# After a stall it is raised by at least two such stages, which makes a peak four times as wide.
+STALL_FACTOR = BARRIER_FACTOR**2
+# Stages that cause stalls are split, but only down to this factor, so that they stay few.
+LEAST_BARRIER_FACTOR = 1.3
+# A PDF starts at no more than this many times the flat level, however singular its model is.
+HIGHEST_PDF_START = 3.0
+# Terms that add up to this many errors leave only 1e-3 of an error above float64's rounding.
+MAX_CANCELLATION = 1e13
 
-def safe_share(change: Array) -> float:
-    """The share of a step that leaves 5% of each positive number, given their relative changes."""
-    return 0.95 / max(0.95, -float(change.min()))
+
+def step_to_boundary(change: Array) -> float:
+    """The step length, up to 1, that keeps numbers positive, given their relative changes."""
+    return TO_BOUNDARY / max(TO_BOUNDARY, -float(change.min()))
 
 
 class PositivePrior:
@@ -19,38 +32,41 @@ class PositivePrior:
 
     model: Array
     barrier: Array
-    # The barrier is this many times stronger than it will be in the end, by steps of `notch`.
-    excess = 1.0
-    notch = 4.0
-    hardened = False
+    # The barrier stands at this multiple of its final height, and falls by `barrier_factor`.
+    barrier_excess = 1.0
+    barrier_factor = BARRIER_FACTOR
+    lowering = False
     # The iterates start near this multiple of the model.
-    boost = 1.0
+    start_factor = 1.0
 
     def set_model(self, system: LeastSquares, model: Array) -> None:
         """A model far too low for the data is approached from above, where steps are long."""
         self.model = model * system.scale
         shortfall = system.level / np.average(model, weights=system.grid.weight)
-        self.boost = 4.0 ** max(0, int(log(shortfall, 4) + 0.25))
+        # Whole stages of the barrier, rounded up where they fall short by a factor of three.
+        self.start_factor = BARRIER_FACTOR ** max(0, int(log(shortfall, BARRIER_FACTOR) + 0.25))
 
     def first_guess(self, system: LeastSquares) -> Array:
         size = max(float(np.linalg.norm(system.target)), 1.0)
-        if self.boost == 1 and system.chi2(self.model) < size**2:
+        if self.start_factor == 1 and system.chi2(self.model) < size**2:
             return self.model
         problem = system.problem
         if problem.kernel.family == "pdf":
-            return np.minimum(self.boost * self.model, 3 * system.level * system.scale)
+            return np.minimum(
+                self.start_factor * self.model, HIGHEST_PDF_START * system.level * system.scale
+            )
         # A start that overshoots a datum by many decades takes a step for each of them.
         overshoot = np.abs(system.raw) / (np.abs(problem.mean) + problem.whiten.scale)[:, None]
         harmless = np.maximum(size, system.scale / np.maximum(overshoot.max(axis=0), 1e-200))
-        return np.minimum(self.boost * self.model, harmless / self.model.size)
+        return np.minimum(self.start_factor * self.model, harmless / self.model.size)
 
     def start(self, system: LeastSquares) -> tuple[Array, Array, float]:
         u = self.first_guess(system)
         force = (system.matrix @ u - system.target) @ system.matrix
-        alpha = max(float(np.abs(u * force).sum()), 1.0) / self.stiffness(u)
+        alpha = max(float(np.abs(u * force).sum()), 1.0) / self.curvature(u)
         return u, alpha * self.barrier / u, alpha
 
-    def stiffness(self, u: Array) -> float:
+    def curvature(self, u: Array) -> float:
         """The cost in -S of changing every unknown by its own size."""
         return float(self.barrier.sum())
 
@@ -63,24 +79,36 @@ class PositivePrior:
     def advance(self, u: Array, z: Array, du: Array, alpha: float) -> tuple[float, Array]:
         change = du / u
         z_change = alpha * self.barrier / (u * z) - change - 1
-        return safe_share(change), z * (1 + z_change * safe_share(z_change))
+        return step_to_boundary(change), z * (1 + z_change * step_to_boundary(z_change))
 
     def size(self, u: Array) -> Array:
         return u
 
-    def soften(self, u: Array, z: Array, alpha: float) -> Array:
-        factor = max(self.notch, 16.0)
-        if self.hardened:
-            # The last notch was too large a step.
-            factor, self.notch = self.notch, max(self.notch**0.5, 1.3)
-        self.excess, self.barrier = self.excess * factor, self.barrier * factor
+    def raise_barrier(self, u: Array, z: Array, alpha: float) -> Array:
+        factor = max(self.barrier_factor, STALL_FACTOR)
+        if self.lowering:
+            # The last stage was too large: undo it, and go on in stages half as long.
+            factor, self.barrier_factor = (
+                self.barrier_factor,
+                max(self.barrier_factor**0.5, LEAST_BARRIER_FACTOR),
+            )
+        self.barrier_excess, self.barrier = self.barrier_excess * factor, self.barrier * factor
         return np.maximum(z, alpha * self.barrier / u)
 
-    def harden(self) -> bool:
-        if self.excess == 1:
+    def lower_barrier(self) -> bool:
+        if self.barrier_excess == 1:
             return False
-        factor = self.excess if self.excess < 1.1 * self.notch else self.notch
-        self.excess, self.barrier, self.hardened = self.excess / factor, self.barrier / factor, True
+        # The last stage takes what is left, so that the barrier_excess ends at exactly 1.
+        factor = (
+            self.barrier_excess
+            if self.barrier_excess < 1.1 * self.barrier_factor
+            else self.barrier_factor
+        )
+        self.barrier_excess, self.barrier, self.lowering = (
+            self.barrier_excess / factor,
+            self.barrier / factor,
+            True,
+        )
         return True
 
 
@@ -88,12 +116,12 @@ class SignedPrior:
     """-S = sum weight phi((u - model)/unit), with phi(v) = v^2/2 near zero."""
 
     # Unit and weight grow together by this factor, which rounds phi and keeps its wings.
-    excess = 1.0
+    barrier_excess = 1.0
 
     def __init__(self, system: LeastSquares, model: Array, unit: Array) -> None:
         self.model, self.unit = model * system.scale, unit * system.scale
         self.weight = system.grid.weight
-        if not np.abs(self.unit).sum() < 1e13:
+        if not np.abs(self.unit).sum() < MAX_CANCELLATION:
             raise LatreconError(
                 "this kernel spans too many decades for a prior that allows negative values: "
                 "the fit would rest on cancellations below rounding. Use br or mem, or start the "
@@ -114,12 +142,17 @@ class SignedPrior:
     def size(self, u: Array) -> Array:
         return self.unit + np.abs(u - self.model)
 
-    def soften(self, u: Array, z: Array, alpha: float) -> Array:
-        self.excess, self.unit, self.weight = self.excess * 16, self.unit * 16, self.weight * 16
+    def raise_barrier(self, u: Array, z: Array, alpha: float) -> Array:
+        self._widen(STALL_FACTOR)
+        # The slopes of a rounder phi are further from their limits of -1 and 1.
         return z / 2
 
-    def harden(self) -> bool:
-        if self.excess < 1.5:
+    def lower_barrier(self) -> bool:
+        if self.barrier_excess == 1:
             return False
-        self.excess, self.unit, self.weight = self.excess / 4, self.unit / 4, self.weight / 4
+        self._widen(1 / BARRIER_FACTOR)
         return True
+
+    def _widen(self, factor: float) -> None:
+        self.barrier_excess *= factor
+        self.unit, self.weight = self.unit * factor, self.weight * factor
