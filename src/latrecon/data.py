@@ -7,13 +7,17 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from latrecon import autocorrelation
 from latrecon.arrays import Array, finite_array
 from latrecon.errors import LatreconError, unknown_name
 from latrecon.foreign_data import labelled_samples, unpack
+from latrecon.sample_covariance import samples_behind
 
 SampleKind = Literal["raw", "jackknife", "bootstrap"]
 
 MAX_POINTS = 20_000
+# The correlation matrix of this many points takes 0.5 GB, and its eigenvectors several times that.
+MAX_SAMPLED_POINTS = 8_000
 # Marks data whose source gave no points, so that they were numbered from 0.
 INDICES: dict[str, str | float] = {"points_are": "indices"}
 
@@ -51,6 +55,7 @@ class Data:
                 points = np.asarray(points)[found.present]
             mean, error, cov = found.mean, found.error, found.cov
             n_samples = n_samples or found.n_samples
+            self.attrs |= found.attrs or {}
         if mean is None:
             raise LatreconError("give the points and their means, as Data(points, mean, error=...)")
         if n_samples is not None and n_samples < 2:
@@ -63,8 +68,8 @@ class Data:
         _check_size(size)
         if self.mean.size != size:
             raise LatreconError(f"there are {size} points but {self.mean.size} means")
-        # None for independent points, so that long data never need a square matrix.
-        self.correlation: Array | None = None
+        # (point, sample) deviations, of which the correlation is formed once it is asked for.
+        self._spread: Array | None = None
         if error is not None and cov is None:
             self.error = _checked_error(error, size)
         elif cov is not None and error is None:
@@ -81,7 +86,9 @@ class Data:
     ) -> "Data":
         """Data from an array of (sample, point), or from a DataArray and its dimension's name.
 
-        `bin_size` consecutive samples are averaged, against autocorrelation.
+        `kind` is raw, jackknife or bootstrap. By default the autocorrelation of raw and jackknife
+        samples is measured and allowed for. With `bin_size`, that many consecutive samples are
+        averaged instead, and the bins are taken as independent.
         """
         points, samples = labelled_samples(points, samples)
         values = finite_array(samples, "samples", 2)
@@ -94,6 +101,7 @@ class Data:
         _check_size(size)
         if count < 2:
             raise LatreconError("one sample gives no error; pass at least two")
+        automatic = bin_size is None
         bin_size = 1 if bin_size is None else bin_size
         if not isinstance(bin_size, int | np.integer) or not 1 <= bin_size <= count // 2:
             raise LatreconError(f"bin_size must be 1 to {count // 2}, to leave at least two bins")
@@ -112,17 +120,45 @@ class Data:
         bins = count // bin_size
         spread = shifted[: bins * bin_size].reshape(bins, bin_size, size).mean(axis=1)
         spread -= spread.mean(axis=0)
-        cov = factors[kind] / (bins - 1) * (spread.T @ spread)
-        data = cls(points, values[0] + shifted.mean(axis=0), cov=cov, n_samples=bins)
-        if (neighbours := _neighbour_correlation(spread)) > 3.5 / np.sqrt(bins):
-            data.attrs["autocorrelation"] = round(neighbours, 2)
+        found = None if kind == "bootstrap" else autocorrelation.measure(spread)
+        attrs: dict[str, str | float] = {
+            "autocorrelation_treatment": _treatment(kind, None if automatic else bin_size, found)
+        }
+        independent = bins
+        if found:
+            attrs |= {"autocorrelation": round(found.neighbours, 2), "tau_int": found.tau_int}
+            if automatic:
+                spread, independent = found.spread, found.effective_samples
+        error = np.sqrt(factors[kind] / (bins - 1)) * np.linalg.norm(spread, axis=0)
+        mean = values[0] + shifted.mean(axis=0)
+        data = cls(points, mean, error, n_samples=independent, attrs=attrs)
+        data._spread = spread.T
+        if kind == "bootstrap":
+            # Resamples may be many more than the measurements that they were drawn from.
+            data.n_samples = samples_behind(spread, mean) or bins
         return data
+
+    @cached_property
+    def correlation(self) -> Array | None:
+        """None for independent points, so that long data never need a square matrix."""
+        if self._spread is None:
+            return None
+        if len(self) > MAX_SAMPLED_POINTS:
+            raise LatreconError(
+                f"the covariance of {len(self):,} sampled points would take "
+                f"{8e-9 * len(self) ** 2:.1f} GB, and the limit is {MAX_SAMPLED_POINTS:,} points; "
+                "thin or average them, or keep a range with t_min and t_max (--t-min, --t-max)"
+            )
+        spread, self._spread = self._spread, None
+        return split_covariance(spread @ spread.T)[1]
 
     def take(self, rows: ArrayLike) -> "Data":
         """The points that indices or a mask select, as in data.take(data.points >= 2)."""
         rows = np.arange(len(self))[np.asarray(rows)]
         part = self._with(self.points[rows], self.mean[rows], self.error[rows])
-        if self.correlation is not None:
+        if self._spread is not None:
+            part._spread = self._spread[rows]
+        elif self.correlation is not None:
             part.correlation = self.correlation[np.ix_(rows, rows)]
         if self.slope is not None:
             part.slope = self.slope.take(rows) if len(self.slope) == len(self) else None
@@ -131,7 +167,10 @@ class Data:
     def scaled(self, factor: float, point_factor: float = 1.0) -> "Data":
         """The same data in other units."""
         other = self._with(self.points * point_factor, self.mean * factor, self.error * abs(factor))
-        other.correlation = self.correlation
+        if self._spread is not None:
+            other._spread = self._spread
+        else:
+            other.correlation = self.correlation
         other.slope = self.slope and self.slope.scaled(factor / point_factor, point_factor)
         return other
 
@@ -148,7 +187,7 @@ class Data:
         return self.points.size
 
     def __repr__(self) -> str:
-        kind = "independent" if self.correlation is None else "correlated"
+        kind = "independent" if self._spread is None and self.correlation is None else "correlated"
         return f"Data({len(self)} {kind} points on [{self.points.min():g}, {self.points.max():g}])"
 
 
@@ -194,9 +233,23 @@ def split_covariance(
     return error, correlation
 
 
-def _neighbour_correlation(spread: Array) -> float:
-    """Between consecutive samples, averaged over the points that vary."""
-    variance = np.einsum("ij,ij->j", spread, spread)
-    product = np.einsum("ij,ij->j", spread[1:], spread[:-1])
-    varying = variance > 0
-    return float(np.mean(product[varying] / variance[varying])) if varying.any() else 0.0
+def _treatment(
+    kind: SampleKind, bin_size: int | None, found: autocorrelation.Autocorrelation | None
+) -> str:
+    """What was done about autocorrelation, in words."""
+    if kind == "bootstrap":
+        return "not measured, as bootstrap samples do not show it"
+    if bin_size is None:
+        if found is None:
+            return "none detected, so the samples are taken as independent"
+        return (
+            f"the errors allow for tau_int up to {found.tau_int:.2g} (Gamma method), and the "
+            f"{len(found.spread)} samples count as {found.effective_samples} for the covariance"
+        )
+    asked = f"bins of {bin_size} are taken as independent, as asked"
+    if found is None:
+        return asked
+    return (
+        f"{asked}, but have tau_int up to {found.tau_int:.2g}, so the errors are too small; "
+        "leave out bin_size (--bin-size) to allow for it"
+    )

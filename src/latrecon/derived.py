@@ -1,7 +1,8 @@
 """Quantities derived from a result, with errors that respect its correlations.
 
 Each quantity is recomputed on the result's `draws` (statistical error) and `variants`
-(systematic error). Integrals run over the result's grid.
+(systematic error). Posterior draws hold both, and `noise_draws` tells them apart. Integrals
+run over the result's grid.
 """
 
 import itertools
@@ -43,9 +44,11 @@ def _linear(result: xr.Dataset, functions: Array, dim: str, labels: Array) -> xr
     # Without curves to show the correlations, only the worst case is safe.
     stat, syst = (np.abs(rows) @ result[part].values for part in ("stat", "syst"))
     if "draws" in result:
-        stat, syst = (result["draws"].values @ rows.T).std(axis=0), np.zeros(value.size)
+        drawn = result["draws"].values @ rows.T
+        noise = result["noise_draws"].values @ rows.T if "noise_draws" in result else drawn
+        stat, syst = noise.std(axis=0), (drawn - noise).std(axis=0)
     if "variants" in result:
-        syst = np.abs(result["variants"].values @ rows.T - value).max(axis=0, initial=0.0)
+        syst = _among_variants(result, result["variants"].values @ rows.T - value)
     error = np.hypot(stat, syst)
     half = np.outer(SIGMAS, error)
     parts = {"value": value, "stat": stat, "syst": syst, "error": error}
@@ -55,6 +58,13 @@ def _linear(result: xr.Dataset, functions: Array, dim: str, labels: Array) -> xr
         | {name: (("level", dim), band) for name, band in bands.items()},
         {dim: labels, "level": list(LEVELS)},
     )
+
+
+def _among_variants(result: xr.Dataset, shifts: Array) -> Array:
+    """The systematic error of (variant, quantity) shifts, by the rule of the result's own band."""
+    if result.attrs.get("variants_are") == "ensemble":
+        return np.sqrt(np.mean(shifts**2, axis=0))
+    return np.abs(shifts).max(axis=0, initial=0.0)
 
 
 def peaks(result: xr.Dataset) -> xr.Dataset:
@@ -124,14 +134,19 @@ def potential(result: xr.Dataset) -> xr.Dataset:
 
 
 def _error(result: xr.Dataset, measure: Callable[[Array], Array], central: Array) -> Array:
-    """The root mean square shift over the draws, and the largest over the variants, combined."""
+    """The error of a peak's parameters: the shifts over the draws and the variants, combined."""
     if "draws" not in result and "variants" not in result:
         return np.full(central.shape, np.nan)
-    total = np.zeros(central.shape)
-    for name, combine in (("draws", np.mean), ("variants", np.max)):
-        if name in result and result[name].size:
-            shifts = (
-                np.array([measure(curve) for curve in result[name].values[:_MAX_FITS]]) - central
-            )
-            total += combine(np.where(np.isnan(shifts), central, shifts) ** 2, axis=0)
-    return np.sqrt(total)
+
+    def shifts(curves: Array) -> Array:
+        found = np.array([measure(curve) for curve in curves[:_MAX_FITS]]) - central
+        return np.where(np.isnan(found), central, found)
+
+    variance = np.zeros(central.shape)
+    if "draws" in result:
+        variance += np.mean(shifts(result["draws"].values) ** 2, axis=0)
+    if "variants" in result and result["variants"].size:
+        # A variant that broadens every peak by its nature says nothing of any one of them.
+        curves = np.delete(result["variants"].values, result.attrs.get("broadened_variant", []), 0)
+        variance += _among_variants(result, shifts(curves)) ** 2
+    return np.sqrt(variance)

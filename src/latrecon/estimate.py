@@ -21,6 +21,8 @@ class Estimate:
     predicted: Array | None = None
     # (draw, x): curves that scatter about `value` by its statistical error, or posterior draws.
     draws: Array | None = None
+    # Beside posterior draws: `value` plus the part of each that the data's noise causes.
+    noise_draws: Array | None = None
     # (variant, x): the estimate under other equally good choices, such as default models.
     variants: Array | None = None
     # By default the standard deviation of the draws, and the largest shift among the variants.
@@ -34,13 +36,27 @@ class Estimate:
     # Set where `value` estimates a smeared f: value(c) = int smearing(c, x) f(x) dx. It is called
     # with a column of centres and a row of x.
     smearing: Callable[[Array, Array], Array] | None = None
-    # False for methods that are not fits, or that judged their own chi^2.
+    # False for methods that are not fits, which get no p-value.
     judge_fit: bool = True
+    # How many parameters were fitted to the measured rows. They are lost as degrees of freedom.
+    parameters: float = 0.0
+    # The chi^2 that the user's own options gave away, and that is not held against the fit.
+    chi2_waived: float = 0.0
     status: str = "ok"
+    # Why the status is not ok.
+    reason: str = ""
+    # Filled in for every fit by `Method`.
+    dof: float = np.nan
+    p_value: float = np.nan
     # Numbers and words that become attributes of the result.
     diagnostics: dict[str, float | int | str] = field(default_factory=dict)
     # Further variables of the result, as name: (dimensions, values).
     extras: dict[str, tuple[tuple[str, ...], np.ndarray]] = field(default_factory=dict)
+
+    def reject(self, reason: str) -> None:
+        """Mark the estimate as a poor fit, for `reason`."""
+        self.status = "poor_fit"
+        self.reason = f"{self.reason}; {reason}" if self.reason else reason
 
     def fill_bands(self) -> None:
         """Derive the errors that the method left out. With no errors at all they are NaN."""

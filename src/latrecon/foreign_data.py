@@ -1,11 +1,12 @@
 """The numbers inside objects of gvar, pyerrors and xarray, which are imported only if met."""
 
 import copy
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from latrecon import autocorrelation
+from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 
 
@@ -18,6 +19,7 @@ class Unpacked(NamedTuple):
     points: Any = None
     n_samples: int | None = None
     present: np.ndarray | None = None
+    attrs: dict[str, str | float] | None = None
 
 
 def library_of(thing: Any) -> str:
@@ -56,16 +58,49 @@ def _of_observables(entries: Any) -> Unpacked:
         # An analysis that the user has made, with their own window, stands.
         if not hasattr(observable, "e_dvalue"):
             observable.gamma_method()
-    noisy = np.array([observable.dvalue > 0 for observable in observables])
-    measured = [observable for observable in observables if observable.dvalue > 0]
-    cov = np.zeros((noisy.size, noisy.size))
-    if measured:
-        # Its warnings are about singular matrices, which the whitening treats.
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            cov[np.ix_(noisy, noisy)] = pyerrors.covariance(measured)
-    count = min((observable.N for observable in measured), default=0)
+    # pyerrors.covariance adds up correlations, not covariances, over the sources of error.
+    cov = np.zeros((len(observables), len(observables)))
+    counts: list[tuple[bool, int]] = []
+    for ensemble in sorted({name for each in observables for name in each.mc_names}):
+        spread = _fluctuations(observables, ensemble)
+        size = np.linalg.norm(spread, axis=0)
+        if not size.any():
+            continue
+        unit = spread / np.where(size > 0, size, 1.0)
+        correlation = unit.T @ unit
+        error = np.array([each.e_dvalue.get(ensemble, 0.0) for each in observables])
+        cov += correlation * np.outer(error, error)
+        found = autocorrelation.measure(spread)
+        # An ensemble that gives only a common factor has no small eigenvalues to get wrong.
+        only_a_factor = np.allclose(np.abs(correlation[np.ix_(size > 0, size > 0)]), 1, 0, 1e-10)
+        counts.append((only_a_factor, found.effective_samples if found else len(spread)))
+    for name in sorted({name for each in observables for name in each.cov_names}):
+        parts = [each.covobs.get(name) for each in observables]
+        source = next(part for part in parts if part is not None)
+        absent = np.zeros(source.N)
+        slopes = np.array([absent if part is None else part.grad.ravel() for part in parts])
+        cov += slopes @ source.cov @ slopes.T
     mean = [observable.value for observable in observables]
-    return Unpacked(mean, cov=cov, n_samples=count or None, present=present)
+    if not counts:
+        return Unpacked(mean, cov=cov, present=present)
+    tau = max(tau for each in observables for tau in each.e_tauint.values())
+    treatment = f"the errors allow for tau_int up to {tau:.2g} (Gamma method of pyerrors)"
+    attrs: dict[str, str | float] = {"autocorrelation_treatment": treatment}
+    return Unpacked(mean, cov=cov, n_samples=min(counts)[1], present=present, attrs=attrs)
+
+
+def _fluctuations(observables: list[Any], ensemble: str) -> Array:
+    """(configuration, observable), replica after replica; zero where one was not measured."""
+    blocks = []
+    replicas = {name for each in observables for name in each.e_content.get(ensemble, ())}
+    for replica in sorted(replicas):
+        measured = {i: each for i, each in enumerate(observables) if replica in each.deltas}
+        numbers = np.unique(np.concatenate([each.idl[replica] for each in measured.values()]))
+        block = np.zeros((numbers.size, len(observables)))
+        for column, each in measured.items():
+            block[np.searchsorted(numbers, each.idl[replica]), column] = each.deltas[replica]
+        blocks.append(block)
+    return np.vstack(blocks)
 
 
 def _of_xarray(thing: Any) -> Unpacked | None:

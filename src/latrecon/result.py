@@ -56,11 +56,14 @@ def _dataset(data: Data, problem: Problem, method: Method, estimate: Estimate) -
         "syst": (("x",), estimate.syst),
         "sensitivity": (("x",), np.linalg.norm(problem.white_matrix, axis=0)),
         "draws": (("draw", "x"), estimate.draws),
+        "noise_draws": (("draw", "x"), estimate.noise_draws),
         "variants": (("variant", "x"), estimate.variants),
         "predicted": (("point",), estimate.predicted[problem.row_of_point]),
         "mean": (("point",), data.mean),
         "error": (("point",), data.error),
         "chi2": ((), problem.chi2(estimate.predicted)),
+        "dof": ((), estimate.dof),
+        "p_value": ((), estimate.p_value),
         "status": ((), estimate.status),
         **estimate.extras,
     }
@@ -81,6 +84,7 @@ def _dataset(data: Data, problem: Problem, method: Method, estimate: Estimate) -
     }
     attrs = {
         **data.attrs,
+        **problem.data.attrs,
         "method": method.name,
         "method_options": _as_json(method.options),
         "kernel": problem.kernel.name,
@@ -93,6 +97,7 @@ def _dataset(data: Data, problem: Problem, method: Method, estimate: Estimate) -
             dict(zip(problem.powers, problem.mean[len(problem.data) :], strict=True))
         ),
         **estimate.diagnostics,
+        **({"reason": estimate.reason} if estimate.reason else {}),
         "latrecon_version": __version__,
         "format_version": FORMAT_VERSION,
     }
@@ -105,7 +110,7 @@ def _units(data: Data, problem: Problem) -> dict[str, str]:
     x = str(data.attrs.get("x_units", "1" if is_pdf else "1/[point]"))
     f = str(data.attrs.get("f_units", "[mean]" if is_pdf else "[mean]/[x]"))
     point = str(data.attrs.get("point_units", "1" if is_pdf else "[point]"))
-    curves = ("value", "lower", "upper", "stat", "syst", "draws", "variants")
+    curves = ("value", "lower", "upper", "stat", "syst", "draws", "noise_draws", "variants")
     return {"weight": x, "point": point, "chi2": "1", **dict.fromkeys(curves, f)}
 
 

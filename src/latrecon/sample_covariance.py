@@ -27,7 +27,7 @@ def treated(eigenvalues: Array, mean: Array, n_samples: int | None) -> tuple[Arr
     floor, inflation = 0.0, 1.0
     if lowest < SINGULAR * highest:
         floor = max(RAISED_TO * highest, -10 * lowest)
-        n_samples = _samples_behind(eigenvalues, mean) or n_samples
+        n_samples = n_samples or _samples_of_rank(eigenvalues, mean)
     if n_samples is not None and n_samples < AMPLE * size:
         estimated = size
         if n_samples < 2 * size:
@@ -45,7 +45,19 @@ def treated(eigenvalues: Array, mean: Array, n_samples: int | None) -> tuple[Arr
     return np.maximum(eigenvalues, floor), inflation, "; ".join(steps) or "none"
 
 
-def _samples_behind(eigenvalues: Array, mean: Array) -> int | None:
+def samples_behind(spread: Array, mean: Array) -> int | None:
+    """The number of measurements that (resample, point) deviations come from, if its rank shows."""
+    size = np.linalg.norm(spread, axis=0)
+    varying = size > 0
+    if not varying.any():
+        return None
+    _, singular, axes = np.linalg.svd(spread[:, varying] / size[varying], full_matrices=False)
+    if singular[-1] ** 2 >= SINGULAR * singular[0] ** 2:
+        return None
+    return _samples_of_rank(singular[::-1] ** 2, axes[::-1] @ (mean[varying] / size[varying]))
+
+
+def _samples_of_rank(eigenvalues: Array, mean: Array) -> int | None:
     """n samples leave n - 1 eigenvalues above an abrupt fall to rounding noise.
 
     So do points that repeat others, but then the mean has no part in the empty directions either.

@@ -7,8 +7,20 @@ import pandas as pd
 import xarray as xr
 
 from latrecon.files import atomic
+from latrecon.remarks import ON_DATA, ON_FIT, ON_PROBLEM, remarks
 
-_COMMON = ["value", "lower", "upper", "stat", "syst", "predicted", "chi2", "status"]
+_COMMON = [
+    "value",
+    "lower",
+    "upper",
+    "stat",
+    "syst",
+    "predicted",
+    "chi2",
+    "dof",
+    "p_value",
+    "status",
+]
 
 
 def write_results(results: Mapping[str, xr.Dataset], path: Path, several: bool) -> None:
@@ -40,4 +52,6 @@ def _table(label: str, result: xr.Dataset) -> pd.DataFrame:
     for level in result["level"].values:
         for side in ("lower", "upper"):
             columns[f"{side}_{level * 100:.0f}"] = result[side].sel(level=level).values
-    return pd.DataFrame({**columns, "method": label, "status": result["status"].item()})
+    verdict = {name: result[name].item() for name in ("status", "p_value")}
+    said = "; ".join(remarks(result.attrs, ON_DATA | ON_PROBLEM | ON_FIT))
+    return pd.DataFrame({**columns, "method": label, **verdict, "remarks": said})

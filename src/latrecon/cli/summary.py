@@ -8,6 +8,7 @@ import xarray as xr
 from latrecon import derived
 from latrecon.data import Data
 from latrecon.notation import with_error
+from latrecon.remarks import ON_DATA, ON_FIT, ON_PROBLEM, goodness, remarks
 
 _MAX_PEAKS = 8
 # Where along its grid a smeared spectrum is quoted.
@@ -20,12 +21,7 @@ def of_data(path: Path, data: Data) -> str:
     if "points_are" in data.attrs:
         text += " (numbered from 0, as the file gives none)"
     text += f", from {data.n_samples} samples" if data.n_samples else ""
-    if "autocorrelation" in data.attrs:
-        text += (
-            f"\nconsecutive samples are correlated by {data.attrs['autocorrelation']}, so the "
-            "errors are too small; raise --bin-size until this line goes"
-        )
-    return text
+    return "\n".join([text, *remarks(data.attrs, ON_DATA)])
 
 
 def of_problem(result: xr.Dataset) -> str:
@@ -33,14 +29,15 @@ def of_problem(result: xr.Dataset) -> str:
     text = f"kernel {attrs['kernel']}, grid of {x.size} points on [{x[0]:.4g}, {x[-1]:.4g}]"
     if attrs["n_data"] < result.sizes["point"]:
         text += f", data folded to {attrs['n_data']} points"
-    if attrs["covariance_treatment"] != "none":
-        text += f"\ncovariance: {attrs['covariance_treatment']}"
-    return text
+    return "\n".join([text, *remarks(attrs, ON_PROBLEM)])
 
 
 def of_result(label: str, result: xr.Dataset) -> str:
     fit = f"chi^2 = {float(result['chi2']):.3g} for {result.attrs['n_data']} points"
+    if quality := goodness(result):
+        fit += f" ({quality})"
     lines = [f"{label}: {fit}, status {result['status'].item()}"]
+    lines += [f"  {remark}" for remark in remarks(result.attrs, ON_FIT)]
     if result.attrs.get("equals_default_model"):
         lines.append("  the default model fits the data as it is, and is the answer")
     if result.attrs["smeared"]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from latrecon.errors import LatreconError
 from latrecon.estimate import Estimate
-from latrecon.fit_quality import chi2_quantile
+from latrecon.fit_quality import POOR_FIT, p_value
 from latrecon.options import Spec, load_module
 from latrecon.problem import Problem
 
@@ -48,7 +48,7 @@ class Method:
         return getattr(self.module, "FAMILIES", ("pdf", "spectrum"))
 
     def __call__(self, problem: Problem, errors: bool = True) -> Estimate:
-        """The estimate, with its bands, prediction and status filled in."""
+        """The estimate, with its bands, prediction, p-value and status filled in."""
         if len(self.families) == 1:
             problem.require_family(self.families[0], self.name)
         try:
@@ -59,8 +59,12 @@ class Method:
             raise LatreconError(f"method {self.name} gave no finite value for each grid point")
         if estimate.predicted is None:
             estimate.predicted = problem.matrix @ estimate.value
-        if estimate.judge_fit and problem.chi2(estimate.predicted) > chi2_quantile(problem):
-            estimate.status = "poor_fit"
+        if estimate.judge_fit:
+            chi2 = max(0.0, problem.chi2(estimate.predicted) - estimate.chi2_waived)
+            estimate.dof = max(1.0, problem.n_measured - estimate.parameters)
+            estimate.p_value = p_value(problem, chi2, estimate.dof)
+            if estimate.p_value < POOR_FIT:
+                estimate.reject(f"the p-value is below {POOR_FIT:g}")
         estimate.fill_bands()
         return estimate
 

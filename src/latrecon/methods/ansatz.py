@@ -27,8 +27,12 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
         best.norm * shape_on(problem.grid, best.a, best.b),
         predicted=fitter.predict(best),
         positive=best.norm > 0,
+        # Each exact row uses up a parameter, unless it only repeats the given norm.
+        parameters=2 if options.norm is not None else max(0, 3 - int(problem.whiten.exact.sum())),
         diagnostics={"norm": best.norm, "a": best.a, "b": best.b},
     )
+    if best.on_bound:
+        estimate.reject(f"the fit ended on a bound, at {best.on_bound}")
     if errors:
         fits, estimate.draws = resampled_shapes(
             problem, best, options.resamples, options.seed, options.norm

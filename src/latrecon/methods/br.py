@@ -16,6 +16,5 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     if errors and problem.kernel.family == "spectrum":
         # MEM broadens every peak. That belongs in the band, but is no error of a peak's parameters.
         assert estimate.variants is not None
-        estimate.fill_bands()
-        estimate.variants = estimate.variants[:-1]
+        estimate.diagnostics["broadened_variant"] = len(estimate.variants) - 1
     return estimate

@@ -65,15 +65,19 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     estimate = Estimate(
         mean + model.to_grid @ mixture.mean,
         predicted=model.matrix @ mixture.mean + (problem.matrix @ mean if mean.any() else 0.0),
+        # Exact rows are met in full, and are no degrees of freedom to begin with.
+        parameters=max(0.0, mixture.parameters - int(problem.whiten.exact.sum())),
         diagnostics={**model.diagnostics, "prior_chi2": mixture.tension},
     )
     # A flexible prior can reach almost any data, but only by a curve that it finds absurd.
     limit = max(chi2_quantile(problem), chdtri(mixture.directions, FALSE_ALARM))
     if options.amplitude is None and not callable(options.covariance) and mixture.tension > limit:
-        estimate.status = "poor_fit"
+        estimate.reject("only a curve that the prior all but excludes reaches the data")
     if errors:
         _add_bands(estimate, model)
-        estimate.draws = mean + mixture.draws(options.draws, options.seed) @ model.to_grid.T
+        draws, noise = mixture.draws(options.draws, options.seed)
+        estimate.draws = mean + draws @ model.to_grid.T
+        estimate.noise_draws = estimate.value + noise @ model.to_grid.T
     return estimate
 
 

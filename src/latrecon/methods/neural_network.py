@@ -119,6 +119,7 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     if errors:
         estimate.variants = estimate.value + curves - curves.mean(axis=0)
         estimate.syst = curves.std(axis=0)
+        estimate.diagnostics["variants_are"] = "ensemble"
         noise = unit_noise(options.replicas, target.size, options.seed)
         replicas = target + noise @ noise_of(reduced.T, problem.whiten)
         starts, anchors = (

@@ -90,7 +90,9 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
         extras={"chain_spread": (("x",), means.std(axis=0, ddof=1))},
     )
     if errors:
-        _add_band(estimate, problem, chains.draws.reshape(total, -1), edges, options.bin_width)
+        draws = chains.draws.reshape(total, -1)
+        noise = _noise_parts(draws, problem.whiten(system.raw)[~problem.whiten.exact], options.seed)
+        _add_band(estimate, problem, draws, noise, edges, options.bin_width)
     return estimate
 
 
@@ -118,15 +120,30 @@ def bin_averages(curves: Array, edges: Array, low: Array, high: Array) -> Array:
     return (curves.reshape(-1, edges.size - 1) @ average).reshape(*curves.shape[:-1], -1)
 
 
+def _noise_parts(draws: Array, white_matrix: Array, seed: int) -> Array:
+    """The part of each draw that the data's noise causes, uncorrelated with the rest of it.
+
+    The posterior mean responds to the whitened data by its covariance with their fit. A draw's own
+    fit, topped up to unit variance, stands for the noise.
+    """
+    spread = draws - draws.mean(axis=0)
+    left, singular, _ = np.linalg.svd(spread @ white_matrix.T, full_matrices=False)
+    # A fit varies no more than the data do, but for the chains' own noise.
+    deviation = np.minimum(singular / np.sqrt(len(draws)), 1.0)
+    fit = left * deviation * np.sqrt(len(draws))
+    rest = np.random.default_rng(seed).standard_normal(fit.shape) * np.sqrt(1 - deviation**2)
+    return (fit + rest) @ (fit.T @ spread) / len(draws)
+
+
 def _add_band(
-    estimate: Estimate, problem: Problem, draws: Array, edges: Array, width: float
+    estimate: Estimate, problem: Problem, draws: Array, noise: Array, edges: Array, width: float
 ) -> None:
     """Single bins scatter by their own size whatever the data, so the band is of local averages."""
     centres = (edges[1:] + edges[:-1]) / 2
     low = np.clip(np.minimum(centres - width / 2, edges[:-1]), 0.0, 1.0)
     high = np.clip(np.maximum(centres + width / 2, edges[1:]), 0.0, 1.0)
-    kept = draws[:: -(-len(draws) // 4000)]
-    smooth = bin_averages(kept, edges, low, high)
+    step = -(-len(draws) // 4000)
+    smooth, smooth_noise = (bin_averages(part[::step], edges, low, high) for part in (draws, noise))
     smooth -= smooth.mean(axis=0)
     tails = (1 - np.array(LEVELS)) / 2
     below, above = np.quantile(smooth, [tails, 1 - tails], axis=0)
@@ -136,6 +153,9 @@ def _add_band(
 
     estimate.lower = np.maximum(estimate.value + on_grid(below), 0.0)
     estimate.upper = estimate.value + on_grid(above)
-    estimate.stat = on_grid(smooth.std(axis=0))
+    estimate.stat = on_grid(smooth_noise.std(axis=0))
+    estimate.syst = on_grid((smooth - smooth_noise).std(axis=0))
     # Draws are not smoothed, so that integrals of them have the posterior's own spread.
-    estimate.draws = on_grid(draws[:: -(-len(draws) // KEPT_DRAWS)])
+    step = -(-len(draws) // KEPT_DRAWS)
+    estimate.draws = on_grid(draws[::step])
+    estimate.noise_draws = estimate.value + on_grid(noise[::step])

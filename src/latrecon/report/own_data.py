@@ -10,6 +10,7 @@ from latrecon import derived
 from latrecon.analysis import verdict, wording
 from latrecon.analysis.cases import Case
 from latrecon.notation import with_error
+from latrecon.remarks import ON_DATA, ON_FIT, ON_PROBLEM, goodness, remarks
 from latrecon.report.answers import PEAK_COUNTS, Answer, Cell, Table, answer, share
 
 MOST_PEAKS = 3
@@ -46,8 +47,8 @@ def _scope(results: dict[str, xr.Dataset]) -> str:
     points, attrs = first["point"].values, first.attrs
     low, high = map(wording.number, (points.min(), points.max()))
     folded = f", folded to {attrs['n_data']}" * int(attrs["n_data"] < points.size)
-    treatment = attrs["covariance_treatment"]
-    treated = f" Covariance: {treatment}." * (treatment != "none")
+    said = remarks(attrs, ON_DATA | ON_PROBLEM)
+    treated = "".join(f" {remark[0].upper()}{remark[1:]}." for remark in said)
     return f"{points.size} points from {low} to {high}{folded}; {attrs['kernel']} kernel.{treated}"
 
 
@@ -63,9 +64,12 @@ def _methods(case: Case) -> Table:
         # A smeared estimate is not meant to reproduce the data.
         if "value" in result and not result.attrs["smeared"]:
             fit += f", χ² = {wording.number(float(result['chi2']))}"
+        if quality := goodness(result):
+            fit += f" ({quality})"
+        said = "; ".join(remarks(result.attrs, ON_FIT)) if "value" in result else ""
         row = [
             Cell(case.method_label(method), look="name"),
-            Cell(fit, look="setting" + " bad" * (status != "ok")),
+            Cell(fit, said, look="setting" + " bad" * (status != "ok")),
         ]
         row.append(Cell(_features(result) if status == "ok" else ""))
         if errors is not None and method in case.tried_methods:

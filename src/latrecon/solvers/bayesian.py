@@ -9,7 +9,6 @@ from pydantic import Field, PositiveFloat
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.estimate import Estimate
-from latrecon.fit_quality import chi2_quantile
 from latrecon.options import BaseOptions, Curve
 from latrecon.problem import Problem
 from latrecon.solvers.beta_shape import resampled_shapes
@@ -24,7 +23,7 @@ MAX_DRAW_VALUES = 100_000_000
 class BayesianOptions(BaseOptions):
     default_model: ModelChoice | Curve = "auto"
     """`ansatz` (the best fit of x^a (1-x)^b), `flat`, or values on the grid. `auto` is `ansatz`
-    for PDFs and `flat` for spectra."""
+    for PDFs, unless that fit ends on a bound, and `flat` for spectra."""
     resamples: int = Field(32, ge=2, le=100_000)
     """Solves on perturbed data, for the statistical band."""
     seed: int = Field(0, ge=0)
@@ -91,7 +90,6 @@ def bayesian_estimate(
     system, floor = fitting_system(problem, positive)
     floor = system.modest_floor() if positive else floor
     model = default_model(system, options.default_model, positive)
-    limit = max(chi2_quantile(problem), floor.chi2 + floor.directions)
     if restrict is not None:
         system = restrict(system)
         floor = system.positive_floor
@@ -103,13 +101,17 @@ def bayesian_estimate(
         solver = start()
         u, target = rule(solver, floor)
         predicted = system.predict(u)
-        estimate = Estimate(system.curve(u), predicted, positive=positive, judge_fit=False)
+        estimate = Estimate(system.curve(u), predicted, positive=positive)
         estimate.extras["default_model"] = (("x",), model.values)
         estimate.diagnostics = _diagnostics(solver, floor, target) | {"default_model": model.kind}
+        if model.remark:
+            estimate.diagnostics["default_model_remark"] = model.remark
+        if model.shape is not None and model.shape.on_bound:
+            estimate.reject(f"the default model's fit ended on a bound, at {model.shape.on_bound}")
         # A loose fit is no fault where it was asked for, unless a restricted space forced it.
-        asked = target if target and restrict is None else 0.0
-        if problem.chi2(predicted) > 1.01 * max(limit, asked):
-            estimate.status = "poor_fit"
+        if target and restrict is None:
+            reached = min(target, problem.chi2(predicted))
+            estimate.chi2_waived = max(0.0, reached - floor.chi2 - floor.directions)
         if not errors:
             return estimate
         if model.shape is not None and solver.at_model:

@@ -13,6 +13,8 @@ from latrecon.solvers.resampling import unit_noise
 
 # ln(1 + a) and ln(1 + b). Below -1 the shape has no integral.
 _LOWEST, _TYPICAL, _HIGHEST = np.log1p([[-0.95, -0.5], [0.0, 3.0], [20.0, 60.0]])
+# A minimiser that runs into a bound stops about this close to it.
+_NEAR_BOUND = 1e-2
 # Three-point Gauss rule on [0, 1].
 _NODES = 0.5 + np.sqrt(0.15) * np.array([-1.0, 0.0, 1.0])
 _WEIGHTS = np.array([5, 8, 5]) / 18
@@ -23,6 +25,14 @@ class Shape(NamedTuple):
     a: float
     b: float
     chi2: float
+
+    @property
+    def on_bound(self) -> str:
+        """Which exponents ended on a bound of the fit, in words. Empty if none did."""
+        logs = np.log1p([self.a, self.b])
+        stuck = np.minimum(logs - _LOWEST, _HIGHEST - logs) < _NEAR_BOUND
+        names = np.array([f"a = {self.a:.3g}", f"b = {self.b:.3g}"])
+        return " and ".join(names[stuck])
 
 
 def shape_on(grid: Grid, a: float, b: float) -> Array:

@@ -21,6 +21,8 @@ class DefaultModel:
     kind: str
     values: Array
     shape: Shape | None = None
+    # Why it is not the kind that `auto` usually gives.
+    remark: str = ""
 
     def alternatives(self) -> list[Array]:
         problem = self.problem
@@ -48,6 +50,9 @@ def default_model(
     on_unit_interval = problem.grid.edges[0] > -1e-9 and problem.grid.edges[-1] < 1 + 1e-9
     if problem.kernel.family == "pdf" and on_unit_interval and choice != "flat":
         shape = fit_shape(problem)
+        if shape.on_bound and choice == "auto":
+            remark = f"it is flat, as the ansatz ended on a bound, at {shape.on_bound}"
+            return DefaultModel(problem, flat, "flat", flat, remark=remark)
         if shape.norm > 0 or (shape.norm < 0 and not positive):
             values = _shape_model(problem, shape.norm, shape.a, shape.b)
             return DefaultModel(problem, flat, "ansatz", values, shape)

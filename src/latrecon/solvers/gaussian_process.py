@@ -100,12 +100,22 @@ class Posteriors:
         return np.array([mean, after, np.einsum("krn,krn->kn", noise, noise)])
 
     def draws(self, which: np.ndarray, rng: np.random.Generator) -> Array:
-        """A draw of the prior, corrected by its own miss of the data, is one of the posterior."""
+        """A draw of the prior, corrected by its own miss of the data, is one of the posterior.
+
+        Gives (component, 2, node): the draw, and the part of it that the noise causes.
+        """
         gain = self.gain[which]
         z = rng.standard_normal((which.size, 1, gain.shape[2]))
         noise = rng.standard_normal((which.size, 1, gain.shape[1])) * self.data.noise
-        miss = self.surprise[which, None] - z @ gain.mT - noise @ self.whitener[which].mT
-        return self.priors.mean[which] + self.curves(z + miss @ gain, which)[:, 0]
+        shift = -noise @ self.whitener[which].mT
+        miss = self.surprise[which, None] - z @ gain.mT + shift
+        curves = self.curves(np.concatenate([z + miss @ gain, shift @ gain], axis=1), which)
+        curves[:, 0] += self.priors.mean[which]
+        return curves
+
+    def parameters(self, which: np.ndarray) -> Array:
+        """The trace of the map from the data to their fit: the effective number of parameters."""
+        return self.data.noise.size - ((self.whitener[which] * self.data.noise) ** 2).sum((1, 2))
 
 
 class Mixture:
@@ -135,6 +145,14 @@ class Mixture:
     def directions(self) -> int:
         """The degrees of freedom of `tension`."""
         return self.groups[0].data.values.size
+
+    @property
+    def parameters(self) -> float:
+        """The effective number of fitted parameters, averaged over the components."""
+        counts = [
+            self.groups[g].parameters(self.member[self.group == g]) for g in np.unique(self.group)
+        ]
+        return float(self.weight @ np.concatenate(counts))
 
     @property
     def shares(self) -> Array:
@@ -172,11 +190,12 @@ class Mixture:
         return self.mean + place.reshape(shares.size, -1) * spread
 
     def draws(self, count: int, seed: int) -> Array:
+        """(2, draw, node): draws of the posterior, and the part of each that the noise causes."""
         rng = np.random.default_rng(seed)
         picked = np.searchsorted(np.cumsum(self.weight), (np.arange(count) + 0.5) / count)
         group, member = self.group[picked], self.member[picked]
         curves = [self.groups[g].draws(member[group == g], rng) for g in np.unique(group)]
-        return rng.permutation(np.concatenate(curves))
+        return rng.permutation(np.concatenate(curves)).swapaxes(0, 1)
 
 
 class Model(NamedTuple):
