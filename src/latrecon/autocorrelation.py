@@ -65,11 +65,12 @@ def measure(spread: Array) -> Autocorrelation | None:
     common = _sums(shared, count, pooled) if shared.any() else (1.0, 1.0)
     modes = _slowest_modes(components, int(slow.sum()))
     own_sums = [np.maximum(_sums(own, count, 1), common) for own in _functions(modes)]
-    of_mean, of_covariance = np.transpose(own_sums + [common] * int((~slow).sum()))
-    extra = np.sqrt(of_mean[: len(own_sums)]) - np.sqrt(common[0])
+    extra = np.sqrt([of_mean for of_mean, _ in own_sums]) - np.sqrt(common[0])
     rescaled = np.sqrt(common[0]) * spread + modes * extra @ (modes.T @ spread)
-    effective = max(2, round(count / of_covariance.mean()))
-    return Autocorrelation(rescaled, float(of_mean.max() / 2), neighbours, effective)
+    # A fit leans on whatever part of the covariance is least well known, so the slowest counts.
+    of_mean, of_covariance = np.max([common, *own_sums], axis=0)
+    effective = max(2, round(count / of_covariance))
+    return Autocorrelation(rescaled, float(of_mean / 2), neighbours, effective)
 
 
 def _slowest_modes(components: Array, number: int) -> Array:

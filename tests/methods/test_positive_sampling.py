@@ -46,7 +46,7 @@ def test_agrees_with_rejection_sampling():
     exact = exact[(exact > 0).all(axis=1)]
     result = sampled(data, 5, draws=1000, target_accept=0.9)
     assert np.abs((result.value - exact.mean(axis=0)) / exact.std(axis=0)).max() < 0.12
-    np.testing.assert_allclose(result.stat, exact.std(axis=0), rtol=0.1)
+    np.testing.assert_allclose(np.hypot(result.stat, result.syst), exact.std(axis=0), rtol=0.1)
 
 
 def test_chains_that_have_not_mixed_are_a_failure():
