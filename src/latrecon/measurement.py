@@ -11,6 +11,8 @@ import numpy as np
 from latrecon.arrays import Array
 from latrecon.data import Data
 from latrecon.files import atomic
+from latrecon.folding import select
+from latrecon.kernels import load_kernel
 from latrecon.problem import Problem
 
 
@@ -24,7 +26,8 @@ class Measurement:
 
     @cached_property
     def problem(self) -> Problem:
-        return Problem(self.data, self.kernel, self.grid, self.sum_rules)
+        kernel = load_kernel(self.kernel)
+        return Problem(select(self.data, kernel), kernel, self.grid, self.sum_rules)
 
     def save(self, path: Path) -> None:
         data = self.data

@@ -29,11 +29,9 @@ class Problem:
         grid: ArrayLike | None = None,
         sum_rules: Mapping[float, float] | None = None,
     ) -> None:
-        if not isinstance(data, Data):
-            raise LatreconError(f"data must be a latrecon.Data, not a {type(data).__name__}")
         x = None if grid is None else finite_array(grid, "grid", 1)
         self.kernel = load_kernel(kernel, x)
-        self.data, self.row_of_point = fold(data, self.kernel)
+        self.data, self.row_of_point, self._sign_of_point = fold(data, self.kernel)
         self.grid = make_grid(
             default_grid(self.data, self.kernel) if x is None else x, self.kernel.domain
         )
@@ -57,6 +55,10 @@ class Problem:
         for stale in ("matrix", "white_matrix", "flat_level"):
             vars(twin).pop(stale, None)
         return twin
+
+    def at_points(self, rows: Array) -> Array:
+        """Values on the rows, such as a prediction, spread back over the points as given."""
+        return self._sign_of_point * rows[self.row_of_point]
 
     @property
     def n_measured(self) -> int:

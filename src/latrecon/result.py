@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from latrecon.data import Data
 from latrecon.estimate import LEVELS, Estimate
 from latrecon.fit_quality import MisfitError
-from latrecon.kernels import KernelSpec
+from latrecon.folding import select
+from latrecon.kernels import KernelSpec, load_kernel
 from latrecon.methods import RECOMMENDED, Method, load_method
 from latrecon.options import BaseOptions, Spec
 from latrecon.problem import Problem
@@ -25,13 +26,18 @@ def reconstruct(
     grid: ArrayLike | None = None,
     errors: bool = True,
     sum_rules: Mapping[float, float] | None = None,
+    t_min: float | None = None,
+    t_max: float | None = None,
 ) -> xr.Dataset:
     """Estimate f on `grid` from data = int kernel(t, x) f(x) dx.
 
     `kernel` and `method` are names, or mappings with a "name" and options. Without `method` or
     `grid`, the recommended ones for the kernel are used. `errors=False` skips the bands.
-    `sum_rules={n: total}` imposes int x^n f dx = total.
+    `sum_rules={n: total}` imposes int x^n f dx = total. `t_min` and `t_max` keep that range of
+    points, which under a symmetric kernel is a range of min(t, extent - t).
     """
+    kernel = load_kernel(kernel)
+    data = select(data, kernel, t_min, t_max)
     problem = Problem(data, kernel, grid, sum_rules)
     solver = load_method(RECOMMENDED[problem.kernel.family] if method is None else method)
     try:
@@ -58,7 +64,7 @@ def _dataset(data: Data, problem: Problem, method: Method, estimate: Estimate) -
         "draws": (("draw", "x"), estimate.draws),
         "noise_draws": (("draw", "x"), estimate.noise_draws),
         "variants": (("variant", "x"), estimate.variants),
-        "predicted": (("point",), estimate.predicted[problem.row_of_point]),
+        "predicted": (("point",), problem.at_points(estimate.predicted)),
         "mean": (("point",), data.mean),
         "error": (("point",), data.error),
         "chi2": ((), problem.chi2(estimate.predicted)),

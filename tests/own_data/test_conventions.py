@@ -43,7 +43,7 @@ def test_a_covariance_of_low_rank_tells_its_number_of_samples():
 def test_a_repeated_point_adds_nothing_and_costs_nothing():
     data = Data(T, 1 + 0.01 * ROOT[:, 3], cov=1e-4 * ROOT @ ROOT.T)
     twice = Problem(data.take([*range(16), 4]), "laplace", [0.0, 1.0])
-    assert twice.chi2(np.ones(17)) == pytest.approx(1.0)
+    assert twice.chi2(np.ones(16)) == pytest.approx(1.0)
 
 
 def test_other_conventions_are_refused():

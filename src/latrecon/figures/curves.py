@@ -12,9 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from latrecon.analysis.wording import NU, with_units
+from latrecon.analysis.wording import with_units
 from latrecon.arrays import Array
 from latrecon.figures import style
+from latrecon.kernels import SYMBOLS, stored_kernel
 
 BAND_OPACITY = (0.35, 0.17)
 # Residuals of more methods than this are shown as a map.
@@ -22,7 +23,6 @@ MOST_OVERLAID = 4
 LARGEST_RESIDUAL = 6
 # A logarithmic panel reaches this far below its weakest peak, but ignores the faintest ones.
 DEPTH, FAINTEST = 1e-5, 1e-15
-OMEGA, RHO, TAU = "ω", "\N{GREEK SMALL LETTER RHO}", "τ"
 
 
 @dataclass(frozen=True)
@@ -56,13 +56,13 @@ def draw_curves(
     sheet: style.Sheet,
     curves: Sequence[Curve],
     family: str,
-    units: Mapping[str, object],
+    attrs: Mapping[str, Any],
     window: tuple[float, float] | None = None,
 ) -> Figure:
-    """`units` has the keys x_units, f_units and point_units; `window` is the range of interest."""
-    symbols = ("x", "q(x)", NU) if family == "pdf" else (OMEGA, f"{RHO}({OMEGA})", TAU)
+    """`attrs` gives the units and the kernel, where known; `window` is the range of interest."""
+    symbols = stored_kernel(attrs).symbols if "kernel_options" in attrs else SYMBOLS[family]
     x_name, f_name, point_name = (
-        with_units(symbol, units.get(f"{key}_units"))
+        with_units(symbol, attrs.get(f"{key}_units"))
         for symbol, key in zip(symbols, ("x", "f", "point"), strict=True)
     )
     columns = len(curves) if len(curves) <= 3 else 2 if len(curves) == 4 else 3

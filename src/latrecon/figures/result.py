@@ -67,7 +67,7 @@ def _draw(
         for key, name in (("x", "x"), ("f", "value"), ("point", "point"))
     }
     sheet = Sheet(note=pdf_source(first.attrs))
-    return draw_curves(sheet, curves, first.attrs["family"], units, window)
+    return draw_curves(sheet, curves, first.attrs["family"], first.attrs | units, window)
 
 
 def _curve(name: str, index: int, result: xr.Dataset) -> Curve:

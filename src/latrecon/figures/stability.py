@@ -11,6 +11,7 @@ from latrecon.analysis.wording import number
 from latrecon.errors import LatreconError
 from latrecon.figures import style
 from latrecon.figures.export import save_figure
+from latrecon.kernels import stored_kernel
 
 # Decades of lambda shown on each side of the chosen one.
 _SPAN = 3.2
@@ -23,6 +24,7 @@ def plot_stability(
     if "scan_value" not in result:
         raise LatreconError("plot_stability takes a result of the method hlt")
     sheet = style.Sheet(note="Points: each λ, with statistical errors. Band: the result, at 68%.")
+    symbol = stored_kernel(result.attrs).symbols.f
     wanted = np.quantile(result["x"].values, [0.1, 0.2, 0.35]) if centres is None else centres
     for start in range(0, len(wanted), 3):
         row = wanted[start : start + 3]
@@ -38,7 +40,7 @@ def plot_stability(
             axes.axvline(chosen, color=style.GREY, linewidth=0.6)
             style.log_axis(axes, "x", chosen / 10**_SPAN, chosen * 10**_SPAN)
             style.linear_y(axes, *axes.get_ylim())
-            style.label(axes, "λ", "smeared f", f"centre {number(float(at['x']))}")
+            style.label(axes, "λ", f"smeared {symbol}", f"centre {number(float(at['x']))}")
     figure = sheet.finish()
     if path is not None:
         save_figure(figure, path)

@@ -37,7 +37,7 @@ class Symbols(NamedTuple):
     point: str
 
 
-SYMBOLS = {
+SYMBOLS: dict[str, Symbols] = {
     "pdf": Symbols("x", "q(x)", "\N{GREEK SMALL LETTER NU}"),
     "spectrum": Symbols("ω", "\N{GREEK SMALL LETTER RHO}(ω)", "τ"),
 }
@@ -141,6 +141,11 @@ class Kernel(BaseOptions):
         low, high = self.x_range
         start = min(max(0.0, low), high)
         return max(-np.inf if self.shiftable else low, start - highest), min(high, start + highest)
+
+    @property
+    def attrs(self) -> dict[str, str]:
+        """The attributes from which `stored_kernel` makes it again."""
+        return {"kernel": self.name, "kernel_options": self.model_dump_json(fallback=str)}
 
     def for_grid(self, x: Array) -> Self:
         """The kernel with whatever the user's grid settles."""

@@ -137,8 +137,8 @@ class Custom(Kernel):
         key = rows @ np.sqrt(1 + np.arange(x.size))
         sign, order = np.where(key < 0, -1.0, 1.0), np.argsort(np.abs(key))
         ordered = (rows * sign[:, None])[order]
-        gaps = np.abs(np.diff(ordered, axis=0, prepend=np.inf)).max(axis=1)
-        starts = gaps >= _SAME * np.abs(ordered).max(axis=1)
+        gaps = np.abs(np.diff(ordered, axis=0, prepend=np.inf))
+        starts = (gaps > _SAME * np.abs(ordered)).any(axis=1)
         image = np.empty(points.size, int)
         image[order] = order[starts][np.cumsum(starts) - 1]
         return points[image], sign * sign[image]

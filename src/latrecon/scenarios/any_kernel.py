@@ -74,4 +74,5 @@ def kernel_truth(
         fields |= {"grid": grid, "points": points, "window": x_range}
     if options.window:
         fields["window"] = options.window
+    fields["attrs"] = fields.get("attrs", {}) | kernel.attrs
     return truth_of(distribution, kernel, **fields)

@@ -69,7 +69,7 @@ def closure_truth(measurement: Measurement, member: MemberOptions) -> Truth:
         "sum_rules": {power: float(masses @ x**power) for power in measurement.sum_rules},
         "measured": measured_noise(data, problem.whiten.exact[: len(data)]),
     }
-    found = truth_of(distribution, problem.kernel, **fields, attrs=attrs)
+    found = truth_of(distribution, problem.kernel, **fields, attrs=attrs | problem.kernel.attrs)
     found.attrs["size_ratio"] = _size_ratio(found.exact(data.points), problem)
     return found
 
