@@ -78,6 +78,39 @@ def test_correlated_noise_grows_away_from_the_source():
     np.testing.assert_allclose(data.error / data.mean, [1e-9, 2e-9, 4e-9, 2e-9], rtol=1e-6)
 
 
+LINE = {"name": "peaks", "peaks": [{"position": 0.3}]}
+MODELS = ["relative", "absolute", "correlated", {"name": "correlated", "growth": 100, "span": 5}]
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(
+    ("short", "long", "unit"),
+    [
+        ("pdf_a", "pdf_a", 1),
+        (LINE | {"kernel": "sine"}, LINE | {"kernel": "sine"}, 0.25),
+        ("htl_line", "htl_line", 0.1),
+        ({"name": "three_deltas", "t_max": 5}, {"name": "three_deltas", "t_max": 12}, 1),
+        (LINE | {"t_range": [2, 5]}, LINE | {"t_range": [0, 12]}, 1),
+    ],
+)
+def test_the_noise_at_a_point_does_not_depend_on_the_other_points(model, short, long, unit):
+    few = latrecon.mock(short, unit * np.arange(2, 6), 1e-3, noise_model=model)
+    many = latrecon.mock(long, unit * np.arange(1, 25) / 2, 1e-3, noise_model=model)
+    shared = np.ix_([3, 5, 7, 9], [3, 5, 7, 9])
+    np.testing.assert_allclose(few.cov, many.cov[shared], rtol=1e-8)
+    if few.slope is not None:
+        np.testing.assert_allclose(few.slope.cov, many.slope.cov[shared], rtol=1e-8)
+
+
+def test_the_span_sets_the_growth_and_the_correlation_length():
+    model = {"name": "correlated", "growth": 100, "length": 0.4, "span": 5}
+    data = latrecon.mock("pdf_b", [3, 5, 10], 1e-3, noise_model=model)
+    np.testing.assert_allclose(data.error, [1e-3 * 100**0.6, 0.1, 10])
+    assert data.correlation[0, 1] == pytest.approx(np.exp(-1))
+    with pytest.raises(latrecon.LatreconError, match="raise span"):
+        latrecon.mock("pdf_b", [0, 100], noise_model=model)
+
+
 def test_seeds_depend_on_every_name_and_on_where_it_ends():
     cells = [(1, "a", "b"), (2, "a", "b"), (1, "b", "a"), (1, "ab"), (1, "a", "b", 0)]
     assert len({seed_from_name(*cell) for cell in cells}) == len(cells)

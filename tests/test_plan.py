@@ -72,6 +72,57 @@ def test_a_range_of_x_is_scored_from_the_kept_curves(study, x_range, factor):
     assert choice.runs == 4
 
 
+@pytest.mark.parametrize("score", ["relative_half_width_95", "band_width", "interval_score"])
+@pytest.mark.parametrize("coverage", ["coverage_68", "coverage_95"])
+def test_a_band_counts_only_where_it_covers(score, coverage):
+    summary = make_summary()
+    summary[score] = summary["rms_error"]
+    summary[coverage].loc[{"method": "good", "nu_max": 10}] = 0.09
+    result = plan(summary, score, below=0.12)
+    assert settings(result) == [(10, 12, 1e-3, "bad"), (20, 12, 1e-2, "good")]
+    assert "good is left out at 2 of 4 settings" in str(result)
+    assert " 9% " in str(result)
+    (advice,) = plan(summary.sel(nu_max=[10]), score, below=1, methods=["good"]).advice
+    assert (advice.choices, advice.closest) == ((), None)
+    assert settings(plan(summary, below=0.12)) == [(10, 12, 1e-2, "good")]
+
+
+def test_a_band_must_cover_on_the_range_that_is_asked_for(tmp_path):
+    summary = make_summary(methods=("good",), nu_max=(10,), noise=(1e-2,), scatter=0)
+    summary["band_width"] = 3 * summary["rms_error"]
+    folder = write_study(tmp_path, summary)
+    curves = xr.load_dataset(folder / "curves.nc", group="scenario_0")
+    curves["lower"] = curves["lower"].where(curves["x"] < 0.7, curves["value"])
+    curves.to_netcdf(folder / "curves.nc", group="scenario_0")
+    (choice,) = plan(folder, "band_width", below=1, x_range=(0.2, 0.6)).advice[0].choices
+    assert choice.median == pytest.approx(0.3 * 1.75)
+    assert not plan(folder, "band_width", below=1, x_range=(0.6, 0.9)).reached
+
+
+def test_a_percentage_is_for_relative_scores_only(study):
+    relative = plan(study, "relative_error", below="6%", success="80%")
+    assert settings(relative) == settings(plan(study, "relative_error", below=0.06))
+    for score in ("rms_error", "re_v_error"):
+        with pytest.raises(LatreconError, match=r"not relative.*relative_error"):
+            plan(study, score, below="5%")
+    parser = argparse.ArgumentParser()
+    command.add_arguments(parser)
+    with pytest.raises(LatreconError, match="not relative"):
+        command.run(parser.parse_args([str(study), "--below", "5%"]))
+    with pytest.raises(LatreconError, match="finite number"):
+        plan(study, below="five")
+
+
+def test_a_population_is_planned_whole_or_by_member():
+    summary = make_summary(("a", "b", "c"), names=["beta"] * 3, populations=["pair", "pair", ""])
+    for names, labels in [
+        (["pair"], ["pair (2 truths)"]),
+        (["b"], ["b"]),
+        (["beta", "a"], ["pair (2 truths)", "c"]),
+    ]:
+        assert [a.scenario for a in plan(summary, below=1, scenarios=names).advice] == labels
+
+
 def test_the_command_takes_a_percentage(study, capsys):
     parser = argparse.ArgumentParser()
     command.add_arguments(parser)

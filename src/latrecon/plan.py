@@ -15,6 +15,14 @@ from latrecon.errors import LatreconError, unknown_name
 
 # With fewer runs, the share that reaches a target is little more than a hint.
 FEW_RUNS = 10
+# The scores that are ratios, so that a percentage can be their target.
+RELATIVE_SCORES = (
+    "relative_error",
+    "relative_half_width_95",
+    "peak_weight_error",
+    "im_v_error",
+    *verdict.COVERAGES,
+)
 
 
 @dataclass(frozen=True)
@@ -83,21 +91,25 @@ def plan(
     study: str | Path | xr.Dataset,
     score: str = "rms_error",
     *,
-    below: float | None = None,
-    above: float | None = None,
+    below: float | str | None = None,
+    above: float | str | None = None,
     x_range: tuple[float, float] | None = None,
-    success: float = 0.8,
+    success: float | str = 0.8,
     scenarios: Sequence[str] | None = None,
     methods: Sequence[str] | None = None,
 ) -> Plan:
     """The least demanding settings at which a share `success` of the runs meets the target.
 
-    `study` is a study's folder or its summary. A failed run is a miss. `x_range` scores the
-    stored curves again over that range. Smeared methods take part only if `methods` names them.
+    `study` is a study's folder or its summary, and `score` one of its variables. The target is
+    `below` or `above` a number, or a percentage such as "5%" if the score is a ratio. A failed run
+    is a miss. A score of a band counts only at settings where the method's bands cover.
+    `x_range` scores the stored curves again over that range. `scenarios` and `methods` name those
+    to consider; smeared methods take part only if named.
     """
-    limit = above if below is None else below
-    if limit is None or None not in (below, above) or not np.isfinite(limit):
-        raise LatreconError("give the target as one finite number, either below or above")
+    given = above if below is None else below
+    if given is None or None not in (below, above):
+        raise LatreconError("give the target as one number, either below or above")
+    limit, success = _number(given, "the target"), _number(success, "success")
     if not 0 < success <= 1:
         raise LatreconError(f"success is a share of the runs, such as 0.8, and not {success:g}")
     if x_range is not None:
@@ -107,6 +119,12 @@ def plan(
     target = _Target(score, limit, -1 if below is None else 1, x_range, success, methods)
     with FinishedStudy(study) as finished:
         chosen = _select(finished, target, scenarios)
+        if _is_percentage(given) and score not in RELATIVE_SCORES:
+            ratios = ", ".join(name for name in RELATIVE_SCORES if chosen[0].has(name))
+            raise LatreconError(
+                f"{score} is not relative, so its target cannot be {given}; give a plain number "
+                f"in its own units, or choose a relative score: {ratios}"
+            )
         heading = (
             f"Target: {wording.score_name(chosen[0], score)} "
             f"{'above' if below is None else 'below'} {limit:g}"
@@ -116,18 +134,41 @@ def plan(
         return Plan(heading, tuple(_advise(case, target) for case in chosen))
 
 
+def _is_percentage(given: float | str) -> bool:
+    return str(given).rstrip().endswith("%")
+
+
+def _number(given: float | str, what: str) -> float:
+    """0.2, "0.2" or "20%"."""
+    try:
+        value = float(str(given).rstrip()[:-1]) / 100 if _is_percentage(given) else float(given)
+    except (TypeError, ValueError):
+        value = np.nan
+    if not np.isfinite(value):
+        raise LatreconError(f"{what} must be a finite number or a percentage, not {given!r}")
+    return value
+
+
 def _select(study: FinishedStudy, target: _Target, names: Sequence[str] | None) -> list[Case]:
     summary, found = study.summary, cases(study)
     scores = [str(k) for k, v in summary.items() if "method" in v.dims and v.dtype.kind == "f"]
     _require("score", [target.score], scores)
     _require("method", target.methods, found[0].methods)
     if names:
-        labels, kinds = summary["scenario"].values.tolist(), summary["scenario_name"].values
-        _require("scenario", names, {*labels, *kinds.tolist()})
-        found = [case for case in found if kinds[case.truths[0]] in names] + [
+        labels, kinds, populations = (
+            summary[key].values.tolist() for key in ("scenario", "scenario_name", "population")
+        )
+        _require("scenario", names, {*labels, *kinds, *populations} - {""})
+        whole = [
+            case
+            for case in found
+            if {kinds[case.truths[0]], populations[case.truths[0]]} & {*names}
+        ]
+        taken = {truth for case in whole for truth in case.truths}
+        found = whole + [
             Case(study, label, (truth,))
             for truth, label in enumerate(labels)
-            if label in names and kinds[truth] not in names
+            if label in names and truth not in taken
         ]
     # Where every run failed, that is the answer, and no reason to leave the scenario out.
     scored = [c for c in found if c.has(target.score) or (c.settings and not c.succeeded.any())]
@@ -143,25 +184,46 @@ def _require(kind: str, names: Sequence[str] | None, valid: Sequence[str] | set[
             raise LatreconError(unknown_name(kind, name, valid))
 
 
-def _values(case: Case, target: _Target, methods: Mask) -> Array:
+def _scores(case: Case, target: _Target, methods: Mask) -> list[Array]:
+    """The target's score and, if it rests on a band, the coverages over the same range."""
+    names = [target.score, *(verdict.COVERAGES if target.score in verdict.BAND_SCORES else ())]
     if target.x_range is None:
-        return case.scores(target.score)
+        return [case.scores(name) for name in names]
     from latrecon.analysis.rescoring import rescore
 
-    return rescore(case, target.score, target.x_range, methods)
+    return rescore(case, names, target.x_range, methods)
+
+
+def _undercovering(case: Case, values: Array, coverages: Sequence[Array]) -> tuple[Mask, list[str]]:
+    """Where, by setting and method, the bands cover too little, and a note on each such method."""
+    scored = np.isfinite(values).any(axis=verdict.RUNS)
+    if not coverages:
+        return np.zeros_like(scored), []
+    inner, outer = (verdict.mean(coverage).centre for coverage in coverages)
+    narrow = scored & ~((inner >= verdict.FAIR_68[0]) & (outer >= verdict.FAIR_95))
+    notes = []
+    for method in np.flatnonzero(narrow.any(axis=(0, 1, 2))).tolist():
+        where = narrow[..., method]
+        notes.append(
+            f"{case.method_label(method)} is left out at {where.sum()} of "
+            f"{scored[..., method].sum()} settings, where its 68% and 95% bands cover "
+            f"{inner[where, method].mean():.0%} and {outer[where, method].mean():.0%} on average."
+        )
+    return narrow, notes
 
 
 def _advise(case: Case, target: _Target) -> Advice:
     allowed = np.isin(case.methods, target.methods) if target.methods else ~case.smeared
-    values = _values(case, target, allowed)
+    values, *coverages = _scores(case, target, allowed)
     # Turned so that less is better, with failures still at infinity.
     values = np.where(np.isinf(values), np.inf, target.sign * values)
     left_out = [case.methods[m] for m in case.tried_methods if not (target.methods or allowed[m])]
     values[:, :, :, ~allowed] = np.nan
+    narrow, band_notes = _undercovering(case, values, coverages)
     errors = verdict.median(values)
     hits = (values <= target.sign * target.limit).sum(axis=verdict.RUNS)
     share = hits / np.maximum(errors.runs, 1)
-    reaches = share >= target.success
+    reaches = (share >= target.success) & ~narrow
 
     def merit(cell: tuple[int, ...]) -> tuple[float, float]:
         return -share[cell], errors.centre[cell]
@@ -195,11 +257,13 @@ def _advise(case: Case, target: _Target) -> Advice:
         able = sorted(np.flatnonzero(reaches[setting]).tolist(), key=lambda m: merit((*setting, m)))
         choices.append(choice(setting, able[0], able[1:]))
     closest = None
-    scored = [tuple(cell) for cell in np.argwhere(errors.runs > errors.failures).tolist()]
+    scored = [
+        tuple(cell) for cell in np.argwhere((errors.runs > errors.failures) & ~narrow).tolist()
+    ]
     if scored and not choices:
         cell = min(scored, key=merit)
         closest = choice(cell[:3], cell[3])
-    notes = _notes(case, target, errors, left_out)
+    notes = (*band_notes, *_notes(case, target, errors, left_out))
     return Advice(case.label, tuple(choices), closest, notes)
 
 

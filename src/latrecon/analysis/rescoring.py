@@ -1,5 +1,6 @@
 """Score a study's stored curves again, over another range of x."""
 
+from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -8,6 +9,7 @@ import xarray as xr
 
 from latrecon.analysis.cases import Case, Mask
 from latrecon.analysis.finished_study import AXES, scored_truth
+from latrecon.analysis.verdict import BAND_SCORES
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.estimate import Estimate
@@ -15,55 +17,52 @@ from latrecon.grids import Grid
 from latrecon.kernels import Cosine
 from latrecon.scores import Scorer
 
-CURVE_SCORES = (
-    "rms_error",
-    "relative_error",
-    "coverage_68",
-    "coverage_95",
-    "band_width",
-    "interval_score",
-    "relative_half_width_95",
-)
+CURVE_SCORES = ("rms_error", "relative_error", *BAND_SCORES)
 
 
-def rescore(case: Case, score: str, window: tuple[float, float], methods: Mask) -> Array:
-    """As `case.scores(score)`, with NaN for the realisations whose curves were not kept.
+def rescore(
+    case: Case, names: Sequence[str], window: tuple[float, float], methods: Mask
+) -> list[Array]:
+    """As `case.scores` of each name, with NaN for the realisations whose curves were not kept.
 
-    Only the entries of `methods` are meaningful.
+    Only the entries of `methods` are meaningful. Runs without the first score keep all of theirs.
     """
-    if score not in CURVE_SCORES:
+    if names[0] not in CURVE_SCORES:
         raise LatreconError(
-            f"{score} does not depend on a range of x; drop the range, or choose one of "
+            f"{names[0]} does not depend on a range of x; drop the range, or choose one of "
             + ", ".join(CURVE_SCORES)
         )
-    scores = case.scores(score)
-    if all(case.window(truth) == window for truth in case.truths):
-        return scores
-    scores[:, :, :, ~methods] = np.nan
-    for place, truth in enumerate(case.truths):
-        curves = case.study.curves(truth)
-        kept = curves.sizes["realisation"]
-        _check_range(case, curves, window)
-        scores[..., place, kept:] = np.nan
-        own, references = scores[..., place, :kept], curves["reference"].values
-        scorers = [_scorer(curves, reference, window) for reference in references]
-        for setting in case.settings:
-            place_of = dict(zip(AXES, setting, strict=True))
-            value, lower, upper = (
-                curves.variables[key][setting].values for key in ("value", "lower", "upper")
+    scores = np.stack([case.scores(name) for name in names], axis=-1)
+    if any(case.window(truth) != window for truth in case.truths):
+        scores[:, :, :, ~methods] = np.nan
+        for place, truth in enumerate(case.truths):
+            _rescore_truth(case, truth, names, window, scores[..., place, :, :])
+    return list(np.moveaxis(scores, -1, 0))
+
+
+def _rescore_truth(
+    case: Case, truth: int, names: Sequence[str], window: tuple[float, float], scores: Array
+) -> None:
+    """Overwrite `scores`, whose axes are the setting's, then method, realisation and name."""
+    curves = case.study.curves(truth)
+    _check_range(case, curves, window)
+    scores[..., curves.sizes["realisation"] :, :] = np.nan
+    scorers = [_scorer(curves, reference, window) for reference in curves["reference"].values]
+    for setting in case.settings:
+        place_of = dict(zip(AXES, setting, strict=True))
+        value, lower, upper = (
+            curves.variables[key][setting].values for key in ("value", "lower", "upper")
+        )
+        for method, run in np.argwhere(np.isfinite(scores[setting][..., 0])):
+            estimate = Estimate(
+                value[method, run], lower=lower[method, run], upper=upper[method, run]
             )
-            for method, run in np.argwhere(np.isfinite(own[setting])):
-                estimate = Estimate(
-                    value[method, run], lower=lower[method, run], upper=upper[method, run]
-                )
-                scorer = scorers[method]
-                if case.smeared[method]:
-                    smeared = scored_truth(
-                        curves.isel(place_of | {"method": method, "realisation": run})
-                    )
-                    scorer = _scorer(curves, smeared, window)
-                own[setting][method, run] = scorer(estimate, None)[score]
-    return scores
+            scorer = scorers[method]
+            if case.smeared[method]:
+                cell = curves.isel(place_of | {"method": method, "realisation": run})
+                scorer = _scorer(curves, scored_truth(cell), window)
+            found = scorer(estimate, None)
+            scores[setting][method, run] = [found[name] for name in names]
 
 
 def _check_range(case: Case, curves: xr.Dataset, window: tuple[float, float]) -> None:

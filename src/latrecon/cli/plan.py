@@ -9,11 +9,6 @@ EXAMPLES = """examples:
 """
 
 
-def number(text: str) -> float:
-    """0.2 or 20%."""
-    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = EXAMPLES
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
@@ -21,8 +16,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("study", type=Path, help="the folder of a finished study, or its summary.nc")
     add("--score", default="rms_error", help="a score of summary.nc (default: %(default)s)")
     target = parser.add_mutually_exclusive_group(required=True)
-    target.add_argument("--below", type=number, metavar="LIMIT", help="such as 0.03 or 20%%")
-    target.add_argument("--above", type=number, metavar="LIMIT", help="for a coverage")
+    target.add_argument(
+        "--below", metavar="LIMIT", help="such as 0.03, or 20%% for a relative score"
+    )
+    target.add_argument("--above", metavar="LIMIT", help="for a coverage")
     add(
         "--x-range",
         type=float,
@@ -32,7 +29,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--success",
-        type=number,
         default=0.8,
         metavar="SHARE",
         help="the share of runs that must reach the target (default: %(default)s)",

@@ -42,6 +42,8 @@ class Truth:
     potential: complex | None = None
     # {n: int x^n f dx}, which the methods are told.
     sum_rules: dict[float, float] = field(default_factory=dict)
+    # The range of t over which correlated noise grows; see `exact_data` for the default.
+    noise_span: float | None = None
     # In a closure test, what `noise_models.measured_noise` returns.
     measured: dict[str, Array] = field(default_factory=dict)
     # Provenance, and the keys x_units, f_units and point_units.

@@ -14,6 +14,11 @@ from latrecon.scenarios.base import Truth
 
 Exact = Mapping[str, Any]
 
+# The ranges of t that the scenarios take by default, for a kernel without an extent.
+USUAL_SPAN = {"pdf": 10.0, "spectrum": 20.0}
+# The size of Ioffe-time data is read here, so that it does not depend on the points asked for.
+USUAL_IOFFE_TIMES = np.linspace(0.0, USUAL_SPAN["pdf"], 12)
+
 
 def exact_data(truth: Truth, points: ArrayLike) -> dict[str, np.ndarray]:
     """All that `add_noise` needs, as arrays that np.savez can hold without pickling."""
@@ -21,16 +26,21 @@ def exact_data(truth: Truth, points: ArrayLike) -> dict[str, np.ndarray]:
     if times.size > MAX_POINTS:
         raise LatreconError(f"{times.size} points exceed the limit of {MAX_POINTS}")
     extent = getattr(truth.kernel, "extent", None)
+    usual_span = USUAL_SPAN[truth.kernel.family] if extent is None else extent / 2
     exact: dict[str, np.ndarray] = {
         "points": times,
         "mean": finite_array(truth.exact(times), "the scenario's exact data", 1),
         # From the source, which a finite time direction repeats at its far end.
         "distance": np.abs(times if extent is None else np.minimum(times, extent - times)),
-        "family": np.array(truth.kernel.family),
+        "span": np.array(truth.noise_span or usual_span),
         "attrs": np.array(json.dumps(truth.attrs, default=float)),
         **truth.measured,
     }
     for key in ("slope", "replicas", "replica_slopes"):
         if (function := getattr(truth, key)) is not None:
             exact[key] = np.asarray(function(times), float)
+    if truth.kernel.family == "pdf":
+        for key, function in (("mean", truth.exact), ("slope", truth.slope)):
+            if function is not None:
+                exact[f"largest_{key}"] = np.array(np.abs(function(USUAL_IOFFE_TIMES)).max())
     return exact

@@ -164,6 +164,7 @@ def wilson_truth(options: HtlOptions, loop: bool, grid: Array) -> Truth:
         density=lambda grid: correlator.spectrum.density(grid),
         masses=lambda edges: correlator.spectrum.masses(edges),
         window=(re_v - reach, re_v + reach),
+        noise_span=correlator.beta,
         potential=complex(re_v, -width),
         attrs={
             "x_units": "GeV",

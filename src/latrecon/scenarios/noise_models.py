@@ -1,4 +1,7 @@
-"""Noise models: the size and correlation of the errors of mock data."""
+"""Noise models: the size and correlation of the errors of mock data.
+
+Each is a law in t. Studies compare ranges and numbers of points, so neither may move the law.
+"""
 
 from typing import ClassVar, Literal
 
@@ -14,6 +17,8 @@ from latrecon.scenarios.exact_data import Exact
 
 # A draw at noise = 1: the shift, and either its errors (a vector) or its covariance (a matrix).
 Draw = tuple[Array, Array]
+# Noise that grows by more powers of ten than a float has digits means a wrong unit of t.
+MOST_DECADES = 16
 
 
 class NoiseModel(BaseOptions):
@@ -28,11 +33,11 @@ class _Pointwise(NoiseModel):
     exact_origin: bool = False
     """Leave the point at t = 0 without noise, as in data that are normalised there."""
 
-    def errors(self, exact: Exact, values: Array) -> Array:
+    def errors(self, exact: Exact, key: str) -> Array:
         raise NotImplementedError
 
     def draw(self, exact: Exact, key: str, rng: np.random.Generator) -> Draw:
-        errors = self.errors(exact, exact[key])
+        errors = self.errors(exact, key)
         if self.exact_origin and key == "mean":
             errors = np.where(exact["points"] == 0, 0.0, errors)
         return errors * rng.standard_normal(errors.size), errors
@@ -46,7 +51,8 @@ class Relative(_Pointwise):
     floor: float = Field(0.1, ge=0, le=1)
     """Beside a zero of D, |D| counts as at least this share of its value across the zero."""
 
-    def errors(self, exact: Exact, values: Array) -> Array:
+    def errors(self, exact: Exact, key: str) -> Array:
+        values = exact[key]
         # Without a floor, a point that falls on a zero would become an exact constraint.
         order = np.argsort(exact["points"], kind="stable")
         size, sign = np.abs(values[order]), np.sign(values[order])
@@ -62,8 +68,8 @@ class Absolute(_Pointwise):
 
     name = "absolute"
 
-    def errors(self, exact: Exact, values: Array) -> Array:
-        return np.ones(values.size)
+    def errors(self, exact: Exact, key: str) -> Array:
+        return np.ones(exact[key].size)
 
 
 class Correlated(_Pointwise):
@@ -72,18 +78,27 @@ class Correlated(_Pointwise):
     name = "correlated"
 
     growth: PositiveFloat = 10.0
-    """The factor by which the noise grows, exponentially, from t = 0 to the farthest point."""
+    """The factor by which the noise grows, exponentially, over each `span` of t."""
     length: PositiveFloat = 0.2
-    """The correlation length, as a share of the distance to the farthest point."""
+    """The correlation length, as a share of `span`."""
+    span: PositiveFloat | None = None
+    """In the units of t. By default 10 for a PDF, and a spectrum's usual range of times."""
 
-    def errors(self, exact: Exact, values: Array) -> Array:
+    def errors(self, exact: Exact, key: str) -> Array:
         # The noise of Ioffe-time data does not shrink where the signal does.
-        size = np.abs(values).max() if exact["family"] == "pdf" else np.abs(values)
-        return size * self.growth ** (exact["distance"] / (exact["distance"].max() or 1.0))
+        size = exact.get(f"largest_{key}", np.abs(exact[key]))
+        span = self.span or float(exact["span"])
+        spans = exact["distance"] / span
+        if spans.max() * np.log10(self.growth) > MOST_DECADES:
+            raise LatreconError(
+                f"correlated noise that grows by {self.growth:g} over each span = {span:g} of t "
+                f"drowns the data at t = {exact['distance'].max():g}; raise span or lower growth"
+            )
+        return size * self.growth**spans
 
     def draw(self, exact: Exact, key: str, rng: np.random.Generator) -> Draw:
         errors = super().draw(exact, key, rng)[1]
-        times = exact["points"] / (self.length * (exact["distance"].max() or 1.0))
+        times = exact["points"] / (self.length * (self.span or exact["span"]))
         # An exponential correlation is a Markov chain in t, which needs no factorisation.
         order = np.argsort(times)
         kept = np.exp(-np.diff(times[order], prepend=-np.inf))

@@ -94,5 +94,6 @@ def truth(options: Options) -> Truth:
         grid=np.linspace(0.0, CUTOFF, GRID_SIZE),
         points=_times,
         window=WINDOW,
+        noise_span=LAST_TIME,
         attrs={"form": form},
     )
