@@ -2,8 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from latrecon.errors import LatreconError
+
+# More than is left on a disk that a write has just filled.
+_PROBE_BYTES = 1 << 20
 
 
 @contextmanager
@@ -15,5 +20,24 @@ def atomic(path: str | Path) -> Iterator[Path]:
     try:
         yield scratch
         scratch.replace(target)
+    except (OSError, RuntimeError) as error:
+        if cause := _cause(error, scratch):
+            raise LatreconError(f"cannot write {target}: {cause}") from error
+        raise
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def _cause(error: Exception, scratch: Path) -> str | None:
+    """Why writing failed, or None if the error is about something else."""
+    named = getattr(error, "filename", None)
+    if named is not None and Path(os.fsdecode(named)).name != scratch.name:
+        return None
+    # netCDF reports a full disk as "HDF error" or "Permission denied", so ask the system itself.
+    try:
+        with scratch.open("ab") as file:
+            file.write(bytes(_PROBE_BYTES))
+    except OSError as failure:
+        return failure.strerror
+    return getattr(error, "strerror", None)

@@ -12,6 +12,26 @@ from latrecon.errors import LatreconError
 MAX_GRID = 200_000
 
 
+class Tabulated(np.ndarray):
+    """The values of a curve that has its own x. `rows` holds both, sorted by x."""
+
+    rows: Array
+
+    def __new__(cls, rows: Array) -> "Tabulated":
+        if rows.shape[1] != 2 or not 2 <= len(rows) == np.unique(rows[:, 0]).size:
+            raise LatreconError(
+                f"has {len(rows)} rows of {rows.shape[1]} numbers, but a curve is one column, or "
+                "two or more rows of x and value, with each x once"
+            )
+        rows = rows[np.argsort(rows[:, 0])]
+        curve = rows[:, 1].view(cls)
+        curve.rows = rows
+        return curve
+
+    def __reduce_ex__(self, protocol: object) -> tuple[type, tuple[Array]]:
+        return Tabulated, (self.rows,)
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """`shown` selects the points that the user asked for; the others complete the domain."""
@@ -28,7 +48,12 @@ class Grid:
         return self.x.size
 
     def extend(self, values: Array, name: str) -> Array:
-        """Values given on the user's points, continued to the whole grid."""
+        """Values given on the user's points or on their own, continued to the whole grid."""
+        if isinstance(values, Tabulated):
+            x, own = values.rows.T
+            if x[0] >= self.edges[-1] or x[-1] <= self.edges[0]:
+                raise LatreconError(f"{name} spans [{x[0]:g}, {x[-1]:g}], which is off the grid")
+            return np.interp(self.x, x, own)
         asked = self.x[self.shown]
         if values.size != asked.size:
             raise LatreconError(f"{name} has {values.size} values, but the grid has {asked.size}")

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Any, TypeVar
 
+import numpy as np
 from pydantic import (
     BaseModel,
     BeforeValidator,
@@ -21,23 +22,35 @@ from pydantic.json_schema import WithJsonSchema
 
 from latrecon.arrays import Array, finite_array
 from latrecon.errors import LatreconError, unknown_name
+from latrecon.grids import Tabulated
 
 Spec = str | Mapping[str, Any]
 
 
 def _curve(values: Any) -> Array:
+    if isinstance(values, Tabulated):
+        return values
+    # An xarray curve, such as an earlier result, brings its x.
+    if "x" in getattr(values, "coords", ()) and values.ndim == 1:
+        values = np.column_stack([values["x"], values])
     try:
+        if np.asarray(values, object).ndim == 2:
+            return Tabulated(finite_array(values, "the curve", 2))
         return finite_array(values, "the curve", 1)
     except LatreconError as error:
         raise ValueError(str(error)) from None
 
 
-# The type of an option that holds one number for each grid point.
+def _plain_curve(values: Any) -> Any:
+    return values if isinstance(values, str) else getattr(values, "rows", values).tolist()
+
+
+# The type of an option that holds one number for each grid point, or rows of x and value.
 Curve = Annotated[
     Any,
     PlainValidator(_curve),
-    PlainSerializer(lambda values: values if isinstance(values, str) else values.tolist()),
-    WithJsonSchema({"type": "array", "items": {"type": "number"}}),
+    PlainSerializer(_plain_curve),
+    WithJsonSchema({"type": "array", "items": {"type": ["number", "array"]}}),
 ]
 
 

@@ -19,11 +19,8 @@ _METAVARS = {
     "cov_file": "FILE",
     "dataset": "NAME",
     "cov_columns": "COLUMNS",
+    "skip_columns": "COLUMNS",
     "points": "POINTS",
-}
-_SYNTAX = {
-    "where": " As z=0.254 or z=0.1:0.4; may be repeated.",
-    "points": " Values are written 0,0.5,2 or FIRST:LAST[:STEP].",
 }
 
 
@@ -44,24 +41,14 @@ def add_read_flags(parser: argparse.ArgumentParser) -> None:
             f"--{name.replace('_', '-')}",
             action="append" if name == "where" else "store",
             metavar=_METAVARS.get(name, usual),
-            help=f"{field.description}{_SYNTAX.get(name, '')}".replace("`", ""),
+            help=f"{field.description}{' May be repeated.' * (name == 'where')}".replace("`", ""),
         )
 
 
 def read_options(args: argparse.Namespace) -> dict[str, Any]:
     given = {k: v for k, v in vars(args).items() if k in ReadOptions.model_fields and v is not None}
-    for name in given:
-        if name.endswith("_column") and given[name].isdecimal() and int(given[name]):
-            given[name] = int(given[name])
     if "where" in given:
-        given["where"] = {
-            column: tuple(value.split(":"))
-            if re.fullmatch(r"[-+.\de]+:[-+.\de]+", value)
-            else value
-            for column, value in pairs(given["where"], "--where", "z=0.254").items()
-        }
-    if given.get("points", "first") not in ("first", "index"):
-        given["points"] = _points(given["points"])
+        given["where"] = pairs(given["where"], "--where", "z=0.254")
     return given
 
 
@@ -83,16 +70,6 @@ def numbers(texts: list[str], usage: str) -> list[float]:
     if not np.isfinite(values).all():
         raise LatreconError(usage)
     return values
-
-
-def _points(text: str) -> list[float]:
-    usage = f"--points takes first, index, values as 0,0.5,2 or FIRST:LAST[:STEP], not {text!r}"
-    if ":" not in text:
-        return numbers(text.split(","), usage)
-    first, last, step, *extra = [*numbers(text.split(":"), usage), 1.0]
-    if len(extra) > 1 or step <= 0 or not 0 <= (last - first) / step < MAX_GRID:
-        raise LatreconError(usage)
-    return np.arange(first, last + step / 2, step).tolist()
 
 
 def grid_of(text: str | None) -> Array | None:
@@ -119,7 +96,8 @@ def method_of(text: str) -> dict[str, Any]:
 
 def _value(text: str) -> Any:
     if text.startswith("@"):
-        return read_numbers(text[1:])[:, -1]
+        rows = read_numbers(text[1:])
+        return rows[:, 0] if rows.shape[1] == 1 else rows
     if text.startswith("[") and text.endswith("]"):
         return [_value(item.strip()) for item in text[1:-1].split(",") if item.strip()]
     for convert in (int, float):

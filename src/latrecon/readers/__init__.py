@@ -32,18 +32,17 @@ _DAMAGE = (
     zlib.error,
     csv.Error,
 )
+# The most items that a summary lists as left out.
+_MAX_LISTED = 12
 
 
 def read(path: str | Path, **options: Any) -> Data:
     """Data from a text, xlsx, NumPy, HDF5, netCDF, gvar or pyerrors file, sorted by point.
 
     A table of points, means and errors needs no options. `ReadOptions` lists those that describe
-    other layouts, select rows and bin samples.
+    other layouts, select rows and bin samples. `attrs["left_out"]` names what was not used.
     """
-    plain = {
-        key: str(value) if isinstance(value, Path) else value for key, value in options.items()
-    }
-    settings = validated(ReadOptions, plain, "read")
+    settings = validated(ReadOptions, options, "read")
     cov = None if settings.cov_file is None else _table(Path(settings.cov_file))
     with _reading(Path(path)) as file:
         return finished(_data(file, settings, cov), settings, file.name)
@@ -62,14 +61,13 @@ def _data(path: Path, options: ReadOptions, cov: Table | None) -> Data:
         return pyerrors_data(path, options)
     table, own_cov, options = OPENERS[kind](path, options)
     if options.layout != "table" and (options.samples or options.layout):
-        return data_of_samples(table, options)
-    for name in ("samples", "points", "sample_column"):
-        if getattr(options, name) is not None:
-            raise LatreconError(
-                f"{option(name)} does not apply to a table of means; describe samples with "
-                f"{option('samples')} and {option('layout')}"
-            )
-    return data_of_means(table, options, cov or own_cov)
+        data = data_of_samples(table, options)
+    else:
+        data = data_of_means(table, options, cov or own_cov)
+    if notes := table.left_out:
+        more = [f"{len(notes) - _MAX_LISTED} more"] * (len(notes) > _MAX_LISTED)
+        data.attrs["left_out"] = "; ".join(notes[:_MAX_LISTED] + more)
+    return data
 
 
 def _table(path: Path) -> Table:

@@ -7,11 +7,13 @@ import numpy as np
 
 from latrecon.errors import LatreconError
 from latrecon.readers.options import ReadOptions, option
-from latrecon.readers.roles import role_of
-from latrecon.readers.selection import pick
+from latrecon.readers.roles import role_of, roles_of
+from latrecon.readers.selection import error_of_mean, pick
 from latrecon.readers.table import Table
 
 MAX_VALUES = 200_000_000
+# The fields of the compound types in which lattice codes store complex numbers.
+_COMPLEX_FIELDS = (["re", "im"], ["r", "i"], ["real", "imag"], ["real", "imaginary"])
 
 # A table, its covariance, and the options with what the file says about itself.
 Contents = tuple[Table, Table | None, ReadOptions]
@@ -22,34 +24,67 @@ def contents_of_arrays(arrays: Mapping[str, Any], options: ReadOptions) -> Conte
     group = f"{options.dataset}/".lstrip("/")
     if inside := {k.removeprefix(group): v for k, v in arrays.items() if k.startswith(group)}:
         arrays, options = inside, options.model_copy(update={"dataset": None})
-    roles = {name: role_of(name) for name in arrays}
+    if options.skip_rows:
+        raise LatreconError(f"{option('skip_rows')} applies to text and spreadsheets; leave it out")
+    roles = dict(zip(arrays, roles_of(list(arrays)), strict=True))
     vectors = {name: array for name, array in arrays.items() if len(array.shape) == 1}
     means = [name for name in vectors if roles[name] == "value" or name == options.value_column]
-    if vectors and options.dataset is None and (means or len(vectors) == len(arrays) > 1):
+    tabular = options.dataset is None and (options.samples is None or options.layout == "long")
+    cov = None
+    if tabular and (means or len(vectors) == len(arrays) > 1):
         shape = arrays[means[-1] if means else next(iter(vectors))].shape
-        columns = {name: _load(array) for name, array in vectors.items() if array.shape == shape}
+        used = [name for name, array in vectors.items() if array.shape == shape]
+        columns = {name: _load(vectors[name]) for name in used}
         covs = [name for name in arrays if roles[name] == "cov" and len(arrays[name].shape) == 2]
-        own_errors = (options.error_column, options.error, options.cov_file) != (None,) * 3
-        cov = Table.of_array(_load(arrays[covs[0]])) if covs and not own_errors else None
-        if options.samples is None or options.layout == "long":
-            return _of_columns(columns), cov, options
-    candidates = [name for name, array in arrays.items() if len(array.shape) > 1]
-    name = pick(candidates if options.dataset is None and candidates else arrays, options, "array")
-    array = arrays[name]
-    values = _load(array)
-    if values.dtype.names:
-        return _of_columns({field: values[field] for field in values.dtype.names}), None, options
-    if values.ndim != 2:
-        raise LatreconError(
-            f"{name} has the shape {values.shape}, but a table or samples have two dimensions"
+        if covs and (options.error_column, options.error, options.cov_file) == (None,) * 3:
+            cov, used = Table.of_array(_load(arrays[covs[0]])), [*used, covs[0]]
+    else:
+        matrices = [name for name, array in arrays.items() if len(array.shape) > 1]
+        name = pick(matrices if options.dataset is None and matrices else arrays, options, "array")
+        values = _load(arrays[name])
+        values = values.squeeze() if values.ndim > 2 else values
+        if values.ndim != (1 if values.dtype.names else 2):
+            raise LatreconError(
+                f"{name} has the shape {values.shape}, but a table or samples have two dimensions"
+            )
+        columns, used = {field: values[field] for field in values.dtype.names or ()}, [name]
+        if not columns:
+            options, neighbours = _described(arrays[name], name, vectors, options)
+            columns, used = {"": values}, [name, *neighbours]
+    complex_names = [name for name, values in columns.items() if np.iscomplexobj(values)]
+    columns |= {name: _part(columns[name], options) for name in complex_names}
+    table = Table.of_array(columns[""]) if "" in columns else _of_columns(columns)
+    if complex_names:
+        table.left_out.append(f"the {'real' if options.part == 'imag' else 'imaginary'} part")
+        options = options.model_copy(update={"part": None})
+    if options.dataset is None:
+        table.left_out.extend(f"the array {name}" for name in arrays if name not in used)
+    return table, cov, options
+
+
+def _part(values: np.ndarray, options: ReadOptions) -> np.ndarray:
+    if options.part is not None:
+        return getattr(values, options.part)
+    # Rounding, in single precision or in a sum of large terms.
+    signal, limit = values.imag, 1e-6 * abs(values.real) + 1e-14 * np.nanmax(abs(values.real))
+    if options.samples is not None and values.ndim == 2:
+        turn = options.layout == "columns" or (
+            options.layout is None and np.size(options.points or 0) == len(values)
         )
-    return Table.of_array(values), None, _described(array, name, vectors, options)
+        signal, limit = (signal.T, limit.T) if turn else (signal, limit)
+        signal, limit = signal.mean(0), limit.mean(0) + 5 * error_of_mean(signal, options)
+    if (abs(signal) > limit).any():
+        raise LatreconError(
+            f"the numbers are complex, and the imaginary part is more than noise; choose "
+            f"{option('part', 'real')} or {option('part', 'imag')}"
+        )
+    return values.real
 
 
 def _described(
     array: Any, name: str, vectors: Mapping[str, Any], options: ReadOptions
-) -> ReadOptions:
-    """Take the layout from named dimensions, and the points from a coordinate or a neighbour."""
+) -> tuple[ReadOptions, list[str]]:
+    """The layout from named dimensions, the points from a neighbour, and that neighbour's name."""
     update: dict[str, Any] = {}
     dims = [str(dim) for dim in array.dims] if hasattr(array, "coords") else []
     across = [role_of(dim) == "sample" for dim in dims]
@@ -67,13 +102,15 @@ def _described(
     if dims and layout in ("rows", "columns") and dims[layout == "rows"] in vectors:
         names = [dims[layout == "rows"]]
     if options.point_column in vectors:
-        names, update["point_column"] = [str(options.point_column)], None
+        names = [str(options.point_column)]
     if options.points is None and options.samples is not None and names:
         if len(names) > 1:
             raise LatreconError(f"choose among {', '.join(names)} with {option('point_column')}")
         points = _of_columns({names[0]: _load(vectors[names[0]])}).numbers([0])
         update["points"] = tuple(points[:, 0])
-    return options.model_copy(update=update)
+        if options.point_column in vectors:
+            update["point_column"] = None
+    return options.model_copy(update=update), names if "points" in update else []
 
 
 def _load(array: Any) -> np.ndarray:
@@ -82,6 +119,9 @@ def _load(array: Any) -> np.ndarray:
     values = np.asarray(array[...])
     if not values.size:
         raise LatreconError("the array is empty")
+    if [field.lower() for field in values.dtype.names or ()] in _COMPLEX_FIELDS:
+        real, imaginary = (values[field] for field in values.dtype.names or ())
+        return real + 1j * imaginary
     return values.astype(str) if values.dtype.kind == "S" else values
 
 

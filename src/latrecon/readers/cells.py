@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 _FORTRAN = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+))(?:[dDqQ]([-+]?\d+)|(?<=\d)([-+]\d{3}))")
 _WITH_ERROR = re.compile(r"([-+]?\d*\.?(\d*))\((\d*\.?\d+)\)([eE][-+]?\d+)?")
 DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eEdD][-+]?\d+)?")
@@ -33,6 +35,10 @@ def value_and_error(cell: object) -> tuple[float, float] | None:
     value, decimals, error, exponent = found.groups("")
     shift = 1.0 if "." in error else 10.0 ** -len(decimals)
     return float(value + exponent), float(error + exponent) * shift
+
+
+def is_whole(values: np.ndarray) -> bool:
+    return bool((values == np.round(values)).all())
 
 
 def is_numeric(cell: object) -> bool:

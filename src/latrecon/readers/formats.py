@@ -11,7 +11,7 @@ from latrecon.errors import LatreconError
 from latrecon.readers import gvar_text
 from latrecon.readers.arrays import Contents, contents_of_arrays
 from latrecon.readers.cells import is_numeric
-from latrecon.readers.options import Format, ReadOptions, option
+from latrecon.readers.options import Format, ReadOptions, option, refuse_unused
 from latrecon.readers.selection import in_range, pick
 from latrecon.readers.table import table_of_rows
 from latrecon.readers.text import text_lines, text_table
@@ -50,30 +50,25 @@ def _text(path: Path, options: ReadOptions) -> Contents:
             f"it may be a gvar dataset or a table with labels; pass {option('format', 'gvar')}, or "
             "name the columns"
         )
-    implied = {"layout": "rows", "samples": options.samples or "raw"}
+    implied = {"layout": options.layout or "rows", "samples": options.samples or "raw"}
     return table, None, options.model_copy(update=implied)
 
 
 def _xlsx(path: Path, options: ReadOptions) -> Contents:
-    from openpyxl import load_workbook
+    import pandas as pd
 
-    with path.open("rb") as file:
-        book = load_workbook(file, read_only=True, data_only=True)
-        for sheet in book.worksheets:
-            # Some programs record a wrong size, which would cut the table short.
-            sheet.reset_dimensions()
-        filled = [s.title for s in book.worksheets if any(map(_has_numbers, s.values))]
-        rows = [
-            (count, [c.strip() if isinstance(c, str) else "" if c is None else c for c in cells])
-            for count, cells in enumerate(book[pick(filled, options, "sheet")].values, 1)
-            if count > options.skip_rows
-        ]
-    uncommented = [row for row in rows if not (row[1] and str(row[1][0]).startswith("# "))]
-    return table_of_rows(uncommented, unit="row"), None, options
-
-
-def _has_numbers(row: tuple[Any, ...]) -> bool:
-    return sum(map(is_numeric, row)) > 1
+    book = pd.read_excel(path, None, header=None, dtype=object, na_filter=False, engine="openpyxl")
+    filled = [
+        name
+        for name, sheet in book.items()
+        if any(sum(map(is_numeric, r)) > 1 for r in sheet.values)
+    ]
+    rows = [
+        (count, [cell.strip() if isinstance(cell, str) else cell for cell in cells])
+        for count, cells in enumerate(book[pick(filled, options, "sheet")].values, 1)
+        if count > options.skip_rows and not str(cells[0]).startswith("# ")
+    ]
+    return table_of_rows(rows, unit="row"), None, options
 
 
 def _numpy(path: Path, options: ReadOptions) -> Contents:
@@ -113,16 +108,24 @@ OPENERS: dict[Format, Callable[[Path, ReadOptions], Contents]] = {
 
 def pyerrors_data(path: Path, options: ReadOptions) -> Data:
     """Observables carry their own error analysis, which includes autocorrelations."""
+    import pandas as pd
     from pyerrors import Obs
     from pyerrors.input.json import load_json
 
-    allowed = {"format", "dataset", "points", "t_min", "t_max", "symmetric_extent", "scale"}
-    for name in options.model_dump(exclude_defaults=True).keys() - allowed - {"point_scale"}:
-        raise LatreconError(f"pyerrors does its own error analysis; leave out {option(name)}")
+    refuse_unused(
+        options, "pyerrors' observables", *["points"] * (options.points != "first"), table=False
+    )
     loaded = load_json(str(path), verbose=False, gz=path.suffix == ".gz", full_output=True)
-    items = loaded["obsdata"]
-    if all(isinstance(item, Obs) for item in items):
-        items = [items]
-    chosen = items[int(pick([str(i + 1) for i in range(len(items))], options, "entry")) - 1]
+    items, description = loaded["obsdata"], loaded["description"]
+    if isinstance(description, dict) and "OBSDICT" in description:
+        # A dictionary is stored with placeholders, DICTOBS0 and so on, for its observables.
+        flat = pd.json_normalize(description["OBSDICT"], sep="/").iloc[0].astype(str)
+        places = flat.str.extract(r"^DICTOBS(\d+)$")[0].dropna()
+        entries = {str(name): items[int(place)] for name, place in places.items()}
+    elif all(isinstance(item, Obs) for item in items):
+        entries = {"1": items}
+    else:
+        entries = {str(count): item for count, item in enumerate(items, 1)}
+    chosen = entries[pick(entries, options, "entry")]
     data = Data(options.points, chosen) if isinstance(options.points, tuple) else Data(chosen)
     return data.take(np.flatnonzero(in_range(data.points, options)))

@@ -7,11 +7,12 @@ import re
 
 import numpy as np
 
-from latrecon.readers.cells import is_numeric
+from latrecon.errors import LatreconError
+from latrecon.readers.cells import is_numeric, is_whole
 from latrecon.readers.table import Table
 from latrecon.readers.text import Line, text_table
 
-_TAGGED = re.compile(r"\s*([^\s,;|\"]+)\s+[\[(]?\s*([^\s,\])]+)")
+_TAGGED = re.compile(r"\s*([^\s,;|\"]+)\s+[\[(\s]*([^\s,\])]+)")
 _BRACKETS = str.maketrans("[](),", "     ")
 
 
@@ -34,6 +35,10 @@ def tagged_lines(lines: list[Line]) -> dict[str, list[Line]]:
 
 
 def samples_table(lines: list[Line]) -> Table:
+    if nested := [n for n, text in lines if re.search(r"[\])]\s*,?\s*[\[(]", text)]:
+        raise LatreconError(
+            f"line {nested[0]}: the sample is a matrix; give each correlator a tag of its own"
+        )
     bare = [(n, text.translate(_BRACKETS) if text[:1] in "[(" else text) for n, text in lines]
     return text_table(bare, [])
 
@@ -41,4 +46,4 @@ def samples_table(lines: list[Line]) -> Table:
 def starts_with_counter(table: Table) -> bool:
     """Whole numbers in the first column betray a table whose rows carry a label."""
     first = table.numbers([0])
-    return bool((first == np.round(first)).all() and np.ptp(first) > 0)
+    return is_whole(first) and bool(np.ptp(first) > 0)

@@ -1,37 +1,45 @@
 """Data from a table of points and means, with errors or a covariance."""
 
-import re
-from fnmatch import fnmatchcase
-
 import numpy as np
 
 from latrecon.arrays import Array
 from latrecon.data import Data, split_covariance
 from latrecon.errors import LatreconError
-from latrecon.readers.cells import value_and_error
-from latrecon.readers.columns import find_columns
-from latrecon.readers.options import ReadOptions, option
+from latrecon.readers.cells import is_whole, value_and_error
+from latrecon.readers.columns import find_columns, free_columns
+from latrecon.readers.options import ReadOptions, option, refuse_unused
 from latrecon.readers.selection import in_range
 from latrecon.readers.table import Table
 
 
 def data_of_means(table: Table, options: ReadOptions, cov: Table | None = None) -> Data:
     """`cov` has a row and a column for each row of `table`."""
+    used = ("point_column", "value_column", "error_column", "error", "cov_columns", "cov_file")
+    refuse_unused(options, "a table of means", *used)
     sources = [options.error_column, options.error, options.cov_columns, cov]
     if sum(source is not None for source in sources) > 1:
         raise LatreconError("give only one of error_column, error, cov_columns and a covariance")
-    if options.bin_size > 1:
-        raise LatreconError("bin_size needs samples, but this is a table of means")
-    cov_columns = _cov_columns(table, options.cov_columns)
+    cov_columns = table.indices(options.cov_columns)
     needs_errors = all(source is None for source in sources[1:])
     bracketed = [i for i, cell in enumerate(table.cells[-1]) if value_and_error(cell)]
     own_column = needs_errors and (not bracketed or options.error_column is not None)
     roles = ["point", "value", "error"][: 2 + own_column]
-    columns = find_columns(table, roles, options, cov_columns)
+    columns = find_columns(table, roles, options)
+    error_columns = table.indices(options.error_column) or [columns[role] for role in roles[2:]]
+    spare = [i for i in free_columns(table, options) if i not in columns.values()]
+    if all(s is None for s in sources) and (
+        more := [i for i in spare if table.roles[i] == "error"]
+    ):
+        raise LatreconError(
+            f"{table.title(more[0])} holds further errors; list all that count with "
+            f"{option('error_column')}, or leave it out with {option('skip_columns')}"
+        )
+    table.leave_out_all_but([*columns.values(), *error_columns, *cov_columns], options)
 
     keep = table.matching(options.where)
     points = table.numbers([columns["point"]], keep[:, None])[:, 0]
-    _refuse_samples(points[keep], options)
+    if options.layout is None:
+        _refuse_other_layouts(table.take(keep), points[keep], list(columns.values()))
     keep[keep] = in_range(points[keep], options)
     chosen, error, matrix = table.take(keep), None, None
     if needs_errors and not own_column:
@@ -39,7 +47,13 @@ def data_of_means(table: Table, options: ReadOptions, cov: Table | None = None) 
     else:
         mean = chosen.numbers([columns["value"]])[:, 0]
     if own_column:
-        error = _errors(chosen, columns["error"])
+        error = np.hypot.reduce([_errors(chosen, column) for column in error_columns])
+        unnamed = options.error_column is None and table.roles[error_columns[0]] is None
+        if unnamed and mean.size > 3 and (mean >= 0).all() and np.mean(error > mean) > 0.7:
+            raise LatreconError(
+                f"most errors exceed their means, as if the two were swapped; name "
+                f"{option('value_column')} and {option('error_column')}"
+            )
     elif options.error is not None:
         error = np.full(mean.size, options.error)
     elif cov is not None:
@@ -49,9 +63,15 @@ def data_of_means(table: Table, options: ReadOptions, cov: Table | None = None) 
     return Data(points[keep], mean, error, matrix, n_samples=options.n_samples)
 
 
-def _refuse_samples(points: Array, options: ReadOptions) -> None:
-    counts = np.unique(points, return_counts=True)[1]
-    if options.layout is None and counts.min() > 1:
+def _refuse_other_layouts(table: Table, points: Array, columns: list[int]) -> None:
+    values = table.numbers(columns, np.array(False))
+    apart = points.size > 2 and (points[0] == points.size - 1 or points[0] > points[1] < points[2])
+    if apart and points[0] > 0 and is_whole(values[0]) and not is_whole(values[1:]):
+        raise LatreconError(
+            f"{table.unit} {table.lines[0]} seems to hold sizes; drop it with "
+            f"{option('skip_rows', table.lines[0])}, or keep it with {option('layout', 'table')}"
+        )
+    if np.unique(points, return_counts=True)[1].min() > 1:
         raise LatreconError(
             f"every point occurs several times. For samples, pass {option('layout', 'long')} and "
             f"{option('samples')}; for means, select rows with {option('where')} or keep them "
@@ -80,18 +100,6 @@ def _split_brackets(table: Table, column: int) -> Array:
             "1.23(4); write an exact value as 1(0)"
         )
     return np.array(pairs).T
-
-
-def _cov_columns(table: Table, pattern: str | None) -> list[int]:
-    if pattern is None:
-        return []
-    if span := re.fullmatch(r"(\d+)[-:](\d+)", pattern):
-        columns = list(range(table.index(span[1]), table.index(span[2]) + 1))
-    else:
-        columns = [i for i, name in enumerate(table.names) if fnmatchcase(name, pattern)]
-    if not columns:
-        raise LatreconError(f"no column matches {pattern!r}; give a pattern or a range, as 4-15")
-    return columns
 
 
 def _covariance(table: Table, columns: list[int], keep: np.ndarray) -> Array:

@@ -1,22 +1,68 @@
 """How to read a data file. The same names serve Python, config.yaml and the command line."""
 
-from typing import Literal
+import re
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+import numpy as np
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+)
 
-from latrecon.data import SampleKind
-from latrecon.options import BaseOptions
+from latrecon.data import MAX_POINTS, SampleKind
+from latrecon.errors import LatreconError
+from latrecon.options import BaseOptions, FileName
+
+
+def _column(name: Any) -> Any:
+    if isinstance(name, list | tuple):
+        return ",".join(map(str, name))
+    return int(name) if isinstance(name, str) and name.isdecimal() and int(name) else name
+
+
+def _range(text: Any) -> Any:
+    found = isinstance(text, str) and re.fullmatch(r" *([-+.\de]+) *: *([-+.\de]+) *", text)
+    return found.groups() if found else text
+
+
+def _points(text: Any) -> Any:
+    if not isinstance(text, str) or text in ("first", "index"):
+        return text
+    try:
+        if ":" not in text:
+            return [float(value) for value in text.split(",")]
+        first, last, step, *extra = [*map(float, text.split(":")), 1.0]
+        if len(extra) < 2 and step > 0 and 0 <= (last - first) / step < MAX_POINTS:
+            return np.arange(first, last + 1e-6 * step, step).tolist()
+    except ValueError:
+        pass
+    raise ValueError("should be first, index, values as 0,0.5,2, or FIRST:LAST[:STEP]")
+
 
 Format = Literal["text", "gvar", "xlsx", "numpy", "hdf5", "netcdf", "pyerrors"]
 # A name, or a number counted from 1.
-Column = PositiveInt | str
+Column = Annotated[PositiveInt | str, BeforeValidator(_column)]
+Columns = Annotated[
+    PositiveInt | str, BeforeValidator(_column, json_schema_input_type=int | str | list[int | str])
+]
+Points = Annotated[
+    tuple[float, ...] | Literal["first", "index"],
+    BeforeValidator(_points, json_schema_input_type=list[float] | str),
+]
+Wanted = Annotated[float | str | tuple[float, float], BeforeValidator(_range)]
 
 
 class ReadOptions(BaseOptions):
     format: Format | None = None
     """The kind of file, where its name does not tell."""
     dataset: str | int | None = None
-    """The array, variable, sheet or gvar tag, where the file has several."""
+    """The array, variable, sheet, gvar tag or pyerrors entry, where the file has several."""
+    part: Literal["real", "imag"] | None = None
+    """The part of complex numbers. The real one needs no naming if the other is only noise."""
     samples: SampleKind | None = None
     """The kind of samples that the file holds."""
     layout: Literal["table", "rows", "columns", "long"] | None = None
@@ -26,38 +72,52 @@ class ReadOptions(BaseOptions):
     """The column of t or nu, by name or counted from 1."""
     value_column: Column | None = None
     """The column of the means, or of the samples' values in the long layout."""
-    error_column: Column | None = None
-    """The column of the errors of the means."""
+    error_column: Columns | None = None
+    """The column of the errors of the means. Several (`stat,sys`) add in quadrature."""
     sample_column: Column | None = None
     """The column that labels the samples, such as the number of the configuration."""
-    cov_columns: str | None = None
+    cov_columns: Columns | None = None
     """The columns that hold the covariance of the means, as a pattern (`stat_*`) or a range of
     numbers (`4-15`)."""
-    cov_file: str | None = None
+    cov_file: FileName | None = None
     """A file with the covariance of the means, in the order of the table's rows."""
     error: NonNegativeFloat | None = None
     """One absolute error for all points, where the file has none."""
     n_samples: int | None = Field(default=None, ge=2)
     """The number of independent measurements behind a covariance or bootstrap samples."""
-    points: tuple[float, ...] | Literal["first", "index"] | None = None
-    """The points of samples in rows or columns: their values, the `first` row or column, or the
-    `index` 0, 1, 2, ..."""
-    where: dict[str | int, float | str | tuple[float, float]] = Field(default_factory=dict)
-    """Keep the rows in which a column has a value, or lies in a range."""
+    points: Points | None = None
+    """The points of samples in rows or columns: their values (`0,0.5,2` or `FIRST:LAST[:STEP]`),
+    the `first` row or column, or the `index` 0, 1, 2, ..."""
+    where: dict[Column, Wanted] = Field(default_factory=dict)
+    """Keep the rows in which a column has a value, or lies in a range (`0.1:0.4`)."""
     t_min: float | None = None
     """Drop the points (t or nu) below this."""
     t_max: float | None = None
     """Drop the points above this."""
     symmetric_extent: PositiveFloat | None = None
     """The extent of a symmetric correlator: the two limits then apply to min(t, extent - t)."""
-    bin_size: PositiveInt = 1
-    """Average this many consecutive samples, against autocorrelation."""
+    bin_size: PositiveInt | None = None
+    """Average this many consecutive samples, in place of the measured autocorrelation."""
     point_scale: PositiveFloat = 1.0
     """Multiply the points by this, before the limits apply: beta turns tau/beta into tau."""
     scale: float = 1.0
     """Multiply the data by this: -1 for a Green's function that is defined to be negative."""
     skip_rows: NonNegativeInt = 0
     """Ignore this many lines at the top."""
+    skip_columns: Columns | None = None
+    """Ignore these columns: names, numbers, ranges or patterns, as in `plaquette,2-3,im*`."""
+
+
+_ALWAYS = {"format", "dataset", "t_min", "t_max", "symmetric_extent", "point_scale", "scale"}
+_FOR_TABLES = {"layout", "where", "n_samples", "skip_rows", "skip_columns"}
+
+
+def refuse_unused(options: ReadOptions, subject: str, *used: str, table: bool = True) -> None:
+    """An option that would be ignored shows that the user expects another reading."""
+    given = options.model_dump(exclude_defaults=True).keys()
+    for name in sorted(given - _ALWAYS - set(used) - (_FOR_TABLES if table else set())):
+        hint = f", or check {option('samples')} and {option('layout')}" * table
+        raise LatreconError(f"{option(name)} does not apply to {subject}; leave it out{hint}")
 
 
 def option(name: str, value: object = None) -> str:

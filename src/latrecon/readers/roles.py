@@ -1,23 +1,38 @@
 """What the usual names of columns and arrays stand for."""
 
 import re
+from collections.abc import Sequence
 
+# The first that fits counts. "other" is often met beside a mean, and is no absolute error of it.
 _NAMES = {
-    "point": r"points?|t|tau|\u03c4|times?|time_?slice|nu|\u03bd|ioffe_?time|x",
+    "point": r"points?|t|tau|\u03c4|times?|time_?slice|nu|\u03bd|ioffe(_?time)?|x",
     "value": r"means?|values?|val|avg|average|central|c|corr|correlator|g|y|data",
-    "error": r"(std_?|stat_?|standard_|abs_)?err(ors?)?|errs|sigma|\u03c3|sdev|sem|uncertainty"
-    r"|d[cgy]|(mean|value|corr|[cgy])_?err(or)?",
+    "other": r"(.*_)?(var|rel|percent|d?im|weight|exact).*|z",
+    "error": r".*err(or)?s?(_.*)?|err.*|d[cgy]|(.*_)?(sigma|\u03c3|std|st?dev|sd|se|sem|stat"
+    r"|statistical|syst?|systematics?|unc|uncertainty)(_.*)?",
     "cov": r"cov|covariance",
-    "sample": r"(samples?|conf(ig(uration)?)?s?|cfgs?|traj(ectory)?|bin|replica|boot(strap)?"
-    r"|jack(knife)?)(_?(id|no|index))?",
+    "sample": r"[in]?_?(samples?|conf(ig(uration)?)?s?|cfgs?|traj(ectory)?|bin|replica|boot(strap)?"
+    r"|jack(knife)?)(_?(id|no|nr|number|index))?",
 }
-# Third columns that are often met, and are no absolute error.
-NO_ERROR = re.compile(r"var|rel|%|percent|^im|weight|exact|^z$", re.IGNORECASE)
 
 
 def role_of(name: str) -> str | None:
     """Units and arguments, as in "t [fm]" or "C(t)", are ignored."""
     if "%" in name:
-        return None
-    bare = re.sub(r"[ .-]+", "_", re.split(r"[(\[/]", name.casefold())[0].strip())
-    return next((role for role, names in _NAMES.items() if re.fullmatch(names, bare)), None)
+        return "other"
+    return next((role for role, names in _NAMES.items() if re.fullmatch(names, _bare(name))), None)
+
+
+def roles_of(names: Sequence[str]) -> list[str | None]:
+    """As `role_of`, and a pair such as M and dM is a value and its error."""
+    bare = [_bare(name) for name in names]
+    roles = dict(zip(bare, map(role_of, names), strict=True))
+    for name in roles:
+        value = re.sub(r"^(delta|d|\u03b4|err|sigma)_?|_?err(or)?$", "", name)
+        if value and value != name and roles.get(value, "other") is None:
+            roles[value], roles[name] = "value", roles[name] or "error"
+    return [roles[name] for name in bare]
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[ .-]+", "_", re.split(r"[(\[/]", name.casefold())[0].strip())

@@ -1,19 +1,25 @@
-"""Data from samples in rows, in columns or in the long layout."""
+"""Data from samples, in the order of the simulation. `wide` finds those in rows or columns."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
 from latrecon.arrays import Array
 from latrecon.data import INDICES, Data
 from latrecon.errors import LatreconError
-from latrecon.readers.cells import number
-from latrecon.readers.columns import find_columns, named_column
-from latrecon.readers.options import ReadOptions, option
+from latrecon.readers.cells import is_whole
+from latrecon.readers.columns import find_columns, free_columns, named_column
+from latrecon.readers.options import ReadOptions, option, refuse_unused
 from latrecon.readers.selection import in_range
 from latrecon.readers.table import Table
+from latrecon.readers.wide import in_rows_or_columns
 
-_POINT_PREFIX = re.compile(r"^(t|tau|nu)[ _=]*", re.IGNORECASE)
+_USED = {
+    "rows": ("points", "sample_column"),
+    "columns": ("points", "point_column"),
+    "long": ("point_column", "value_column", "sample_column"),
+}
 
 
 def data_of_samples(table: Table, options: ReadOptions) -> Data:
@@ -22,22 +28,23 @@ def data_of_samples(table: Table, options: ReadOptions) -> Data:
             f"say whether the samples are raw, jackknife or bootstrap with {option('samples')}; "
             "their errors differ by large factors"
         )
-    for name in ("error", "error_column", "cov_columns", "cov_file"):
-        if getattr(options, name) is not None:
-            raise LatreconError(f"samples give their own errors; leave out {option(name)}")
     table = table.take(table.matching(options.where)) if options.where else table
-    layout = _long if options.layout == "long" else _wide
-    points, values, indexed = layout(table, options)
+    layout = options.layout or _layout(table, options)
+    refuse_unused(options, f"the {layout} layout of samples", "samples", "bin_size", *_USED[layout])
+    if layout == "long":
+        (points, values, labels), indexed = _long(table, options), False
+    else:
+        points, values, labels, indexed = in_rows_or_columns(table, layout == "rows", options)
+    if labels is not None and len(set(labels)) == len(labels):
+        values = values[_simulation_order(labels)]
     data = Data.from_samples(points, values, options.samples, options.bin_size)
     if options.n_samples is not None:
-        data.n_samples = min(options.n_samples, len(values) // options.bin_size)
+        data.n_samples = min(options.n_samples, data.n_samples or len(values))
     data.attrs |= {"samples": options.samples} | (INDICES if indexed else {})
     return data
 
 
 def _layout(table: Table, options: ReadOptions) -> str:
-    if options.layout in ("rows", "columns"):
-        return options.layout
     if isinstance(options.points, tuple):
         fits = [len(options.points) == size for size in table.cells.shape]
         if sum(fits) == 1:
@@ -48,87 +55,23 @@ def _layout(table: Table, options: ReadOptions) -> str:
     )
 
 
-def _wide(table: Table, options: ReadOptions) -> tuple[Array, Array, bool]:
-    """The points, the array of (sample, point), and whether the points are mere indices."""
-    in_rows = _layout(table, options) == "rows"
-    label = named_column(table, "sample" if in_rows else "point", options)
-    selectors = [table.index(column) for column in options.where]
-    columns = [i for i in range(table.width) if i != label and i not in selectors]
-    values = table.numbers(columns, np.array(False))
-    points = np.array(options.points) if isinstance(options.points, tuple) else None
-    if in_rows and label is None and _is_counter(values):
-        columns, values = columns[1:], values[:, 1:]
-    if not in_rows and _is_counter(values.T):
-        table, values = table.take(slice(1, None)), values[1:]
-    if not values.size:
-        raise LatreconError("it holds no samples")
-
-    if options.points in (None, "first"):
-        if not in_rows and label is not None:
-            points = table.numbers([label])[:, 0]
-        elif in_rows and (named := _points_of_names(table, columns)) is not None:
-            points = named
-        elif options.points == "first" or _starts_with_points(values if in_rows else values.T):
-            if in_rows:
-                points = table.take(slice(1)).numbers(columns)[0]
-                table, values = table.take(slice(1, None)), values[1:]
-            else:
-                points = table.numbers(columns[:1])[:, 0]
-                columns, values = columns[1:], values[:, 1:]
-    size = values.shape[in_rows]
-    indexed = points is None
-    points = np.arange(float(size)) if points is None else points
-    if points.size != size:
-        raise LatreconError(f"{points.size} points are given, but each sample has {size} values")
-    keep = in_range(points, options)
-    values = values[:, keep] if in_rows else values[keep].T
-    if not np.isfinite(values).all():
-        table.numbers(columns, keep if in_rows else keep[:, None])
-    return points[keep], values, indexed
+def _simulation_order(labels: Iterable[object]) -> list[int]:
+    """By the numbers in the labels. Streams, as in a10 and b10, keep the order of the file."""
+    streams: dict[str, int] = {}
+    keys = []
+    for label in labels:
+        parts = re.split(r"(\d+(?:\.\d+)?)", str(label))
+        keys.append((streams.setdefault("#".join(parts[::2]), len(keys)), *map(float, parts[1::2])))
+    return sorted(range(len(keys)), key=keys.__getitem__)
 
 
-def _is_counter(samples: Array) -> bool:
-    """The first value of each sample is its number, if those alone are whole and increase."""
-    if len(samples) < 3 or samples.shape[1] < 2:
-        return False
-    first, rest = samples[1:, 0], samples[1:4, 1:]
-    whole = (first == np.round(first)).all() and (rest != np.round(rest)).any()
-    return bool(whole and (np.diff(first) > 0).all())
-
-
-def _points_of_names(table: Table, columns: list[int]) -> Array | None:
-    if not table.names:
-        return None
-    names = [_POINT_PREFIX.sub("", table.names[i]).replace(",", ".") for i in columns]
-    points = [number(name) for name in names]
-    return None if None in points else np.array(points)
-
-
-def _starts_with_points(samples: Array) -> bool:
-    """A first sample that is evenly spaced or all whole is no measurement, but the points."""
-    if len(samples) < 3 or samples.shape[1] < 2:
-        return False
-    first, rest = samples[0], samples[1:]
-    steps = np.diff(np.sort(first))
-    even = first.size > 2 and np.ptp(steps) < 1e-4 * steps[0]
-    whole = (first == np.round(first)).all() and (rest[:3] != np.round(rest[:3])).any()
-    # No sample strays from the others by this much at most of its points.
-    stray = np.abs(first - rest.mean(axis=0)) > 20 * rest.std(axis=0)
-    if (even or whole) and (stray.any() or whole):
-        return True
-    if stray.mean() > 0.5 and (len(rest) > 4 or (np.diff(first) > 0).all()):
-        raise LatreconError(
-            f"the first sample is unlike the others. If it lists the points, pass "
-            f"{option('points', 'first')}; if not, give their values or {option('points', 'index')}"
-        )
-    return False
-
-
-def _long(table: Table, options: ReadOptions) -> tuple[Array, Array, bool]:
+def _long(table: Table, options: ReadOptions) -> tuple[Array, Array, np.ndarray | None]:
+    """The points, the array of (sample, point), and the samples' labels."""
     label = named_column(table, "sample", options)
-    columns = find_columns(table, ["point", "value"], options, [] if label is None else [label])
-    table = table.take(in_range(table.numbers([columns["point"]])[:, 0], options))
-    at, values = table.numbers([columns["point"], columns["value"]]).T
+    columns = find_columns(table, ["point", "value"], options, label)
+    used = [columns["point"], columns["value"]]
+    table = table.take(in_range(table.numbers(used[:1])[:, 0], options))
+    at, values = table.numbers(used).T
     points, point, counts = np.unique(at, return_inverse=True, return_counts=True)
     if np.ptp(counts):
         raise LatreconError(
@@ -137,25 +80,34 @@ def _long(table: Table, options: ReadOptions) -> tuple[Array, Array, bool]:
         )
     if label is None:
         _require_order(table, point, points.size)
-        order = np.argsort(point, kind="stable")
+        rows = np.argsort(point, kind="stable").reshape(points.size, -1)
+        label = _counter(table, rows, [i for i in free_columns(table, options) if i not in used])
     else:
-        labels = table.numbers([label], np.array(False))[:, 0]
-        if np.isfinite(labels).all():
-            sample = np.unique(labels, return_inverse=True)[1]
-        else:
-            # Names keep the order of the file, since binning needs that of the simulation.
-            _, seen, sample = np.unique(
-                table.cells[:, label].astype(str), return_index=True, return_inverse=True
-            )
-            sample = np.argsort(np.argsort(seen))[sample]
-        order = np.lexsort((sample, point))
-        wrong = sample[order] != np.tile(np.arange(counts[0]), points.size)
-        if wrong.any():
+        sample = table.codes(label)
+        rows = np.lexsort((sample, point)).reshape(points.size, -1)
+        if (wrong := sample[rows] != np.arange(counts[0])).any():
             raise LatreconError(
-                f"{table.place(order[wrong.argmax()], label)}: each sample must have each point "
+                f"{table.place(rows[wrong][0], label)}: each sample must have each point "
                 f"once; if the file holds several correlators, pick one with {option('where')}"
             )
-    return points, values[order].reshape(points.size, -1).T, False
+    table.leave_out_all_but([*used, label], options)
+    return points, values[rows].T, None if label is None else table.cells[rows[0], label]
+
+
+def _counter(table: Table, rows: np.ndarray, columns: list[int]) -> int | None:
+    """The one of `columns` that numbers the samples, whose `rows` are given as (point, sample)."""
+    groups = {}
+    for column in columns:
+        codes, values = table.codes(column)[rows], table.numbers([column], np.array(False))
+        if (codes == codes[0]).all() and is_whole(np.nan_to_num(values)):
+            groups[column] = codes.max() + 1
+    counter = next((column for column, size in groups.items() if size == rows.shape[1]), None)
+    if counter is None and (mixed := [column for column, size in groups.items() if size > 1]):
+        raise LatreconError(
+            f"{table.title(mixed[0])} divides the samples into groups; pick one with "
+            f"{option('where')}, or merge them with {option('skip_columns')}"
+        )
+    return counter
 
 
 def _require_order(table: Table, point: np.ndarray, size: int) -> None:

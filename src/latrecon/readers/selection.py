@@ -25,6 +25,12 @@ def in_range(points: Array, options: ReadOptions) -> np.ndarray:
     return keep
 
 
+def error_of_mean(samples: Array, options: ReadOptions) -> Array:
+    """Roughly, with no regard to autocorrelation, from an array of (sample, point)."""
+    power = {"raw": -0.5, "jackknife": 0.5}.get(str(options.samples), 0)
+    return samples.std(axis=0) * len(samples) ** power
+
+
 def finished(data: Data, options: ReadOptions, source: str) -> Data:
     if options.scale == 0:
         raise LatreconError("scale cannot be 0")

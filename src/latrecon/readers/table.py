@@ -1,7 +1,10 @@
 """Rows of cells that remember their place in the file."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,8 +12,8 @@ import numpy as np
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError, unknown_name
 from latrecon.readers.cells import DECIMAL_COMMA, THOUSANDS, is_numeric, number
-from latrecon.readers.options import Column, option
-from latrecon.readers.roles import role_of
+from latrecon.readers.options import Column, ReadOptions, option
+from latrecon.readers.roles import role_of, roles_of
 
 # A line's number, and its cells.
 Row = tuple[int, Sequence[Any]]
@@ -25,11 +28,13 @@ class Table:
     names: tuple[str, ...] = ()
     decimal_comma: bool = False
     unit: str = "line"
+    # What the file holds and the data do not. Parts of a table share the list.
+    left_out: list[str] = field(default_factory=list)
+    # In a part: the unit and the numbers that its columns have in the file.
+    across: tuple[str, np.ndarray] | None = None
 
     @classmethod
     def of_array(cls, values: np.ndarray, names: Sequence[str] = ()) -> "Table":
-        if np.iscomplexobj(values):
-            raise LatreconError("the numbers are complex; save the real or the imaginary part")
         cells = np.asarray(values, float if values.dtype.kind in "fiu" else object)
         return cls(cells, np.arange(len(cells)) + 1, tuple(names), unit="row")
 
@@ -37,9 +42,34 @@ class Table:
     def width(self) -> int:
         return self.cells.shape[1]
 
-    def place(self, row: int, column: int) -> str:
+    @cached_property
+    def roles(self) -> Sequence[str | None]:
+        return roles_of(self.names) or [None] * self.width
+
+    def title(self, column: int) -> str:
         name = f" ({self.names[column]:.30})" if self.names and self.names[column] else ""
-        return f"{self.unit} {self.lines[row]}, column {column + 1}{name}"
+        unit, numbers = self.across or ("column", range(1, self.width + 1))
+        return f"{unit} {numbers[column]}{name}"
+
+    def place(self, row: int, column: int) -> str:
+        return f"{self.unit} {self.lines[row]}, {self.title(column)}"
+
+    def leave_out_all_but(self, used: Iterable[int | None], options: ReadOptions) -> None:
+        unused = set(range(self.width)) - {*used, *map(self.index, options.where)}
+        self.left_out.extend(self.title(i) for i in sorted(unused) if any(self.cells[:, i] != ""))
+
+    def indices(self, columns: Column | None) -> list[int]:
+        """Of a list such as `err,4-6,sys_*`."""
+        if columns is None or isinstance(columns, int) or columns in self.names:
+            return [] if columns is None else [self.index(columns)]
+        found: list[int] = []
+        for item in map(str.strip, columns.split(",")):
+            if span := re.fullmatch(r"(\d+)[-:](\d+)", item):
+                more = list(range(self.index(int(span[1])), self.index(int(span[2])) + 1))
+            else:
+                more = [i for i, name in enumerate(self.names) if fnmatchcase(name, item)]
+            found += more or [self.index(item)]
+        return list(dict.fromkeys(found))
 
     def index(self, column: Column) -> int:
         text = str(column).strip()
@@ -80,6 +110,23 @@ class Table:
     def take(self, rows: np.ndarray | slice) -> "Table":
         return replace(self, cells=self.cells[rows], lines=self.lines[rows])
 
+    def part(self, columns: list[int], transposed: bool) -> "Table":
+        """Some columns, perhaps turned into rows. Messages still give places in the file."""
+        cells, numbers = self.cells[:, columns], np.array(columns, int) + 1
+        if transposed:
+            across = (self.unit, self.lines)
+            return replace(
+                self, cells=cells.T, lines=numbers, names=(), unit="column", across=across
+            )
+        names = tuple(self.names[i] for i in columns if self.names)
+        return replace(self, cells=cells, names=names, across=("column", numbers))
+
+    def codes(self, column: int) -> np.ndarray:
+        """For each row, the number of its cell among the distinct ones, by first appearance."""
+        import pandas as pd
+
+        return pd.factorize(self.cells[:, column], use_na_sentinel=False)[0]
+
     def matching(self, where: Mapping[Column, float | str | tuple[float, float]]) -> np.ndarray:
         keep = np.ones(len(self.cells), bool)
         for name, wanted in where.items():
@@ -112,11 +159,23 @@ def is_data(cells: Sequence[Any], width: int) -> bool:
     return 2 * sum(numeric) > len(numeric) and (numeric[0] or 2 * len(numeric) > width + 1)
 
 
-def heading(rows: Sequence[Row], width: int) -> tuple[str, ...]:
+def headed(table: Table, titles: Sequence[Row], comments: Sequence[Row]) -> Table:
     """Of the lines above the numbers, the one that names the columns best; the last of equals."""
-    fitting = [tuple(str(c).strip() for c in cells) for _, cells in rows if len(cells) == width]
-    named = [names for names in reversed(fitting) if 2 * sum(map(bool, names)) > width]
-    return max(named, key=lambda names: sum(bool(role_of(n)) for n in names), default=())
+    width, fitting = table.width, {}
+    for line, cells in [*(row for row in comments if row[0] < table.lines[0]), *titles]:
+        names = tuple(str(c).strip() for c in cells[: max(width, _used_length(cells))])
+        # Headings such as t3 t4 t5 may give none to the samples' counter.
+        if len(names) == width - 1 > 2 and all(re.fullmatch(r"\D+\d+\)?", n) for n in names):
+            names = ("", *names)
+        if len(names) == width and 2 * sum(map(bool, names)) > width:
+            fitting[line] = names
+    best = max(reversed(fitting), key=lambda line: _telling(fitting[line]), default=0)
+    unused = [f"{table.unit} {line} above the table" for line, _ in titles if line != best]
+    return replace(table, names=fitting.get(best, ()), left_out=unused)
+
+
+def _telling(names: Sequence[str]) -> int:
+    return sum(bool(role_of(name) or re.search(r"\d", name)) for name in set(names[:50]))
 
 
 def table_of_rows(rows: Sequence[Row], comments: Sequence[Row] = (), unit: str = "line") -> Table:
@@ -133,7 +192,6 @@ def table_of_rows(rows: Sequence[Row], comments: Sequence[Row] = (), unit: str =
     lengths = np.array([_used_length(cells) for _, cells in body])
     # The commonest length, and the greatest of equals.
     width = int(lengths.max() - np.bincount(lengths)[::-1].argmax())
-    above = [row for row in comments if row[0] < body[0][0]] + rows[:start]
     # Under a heading, a last column such as "notes" may be mostly empty.
     named = _used_length(rows[start - 1][1]) if start else 0
     if named >= lengths.max() and (unit != "line" or named <= len(body[-1][1])):
@@ -146,10 +204,10 @@ def table_of_rows(rows: Sequence[Row], comments: Sequence[Row] = (), unit: str =
                 f"long{top}"
             )
     grid = np.array([[*cells[:width], *[""] * (width - len(cells))] for _, cells in body], object)
-    names = heading([(n, c[: max(width, _used_length(c))]) for n, c in above], width)
-    margin = int(np.argmax((grid != "").any(axis=0)))
     lines = np.array([line for line, _ in body])
-    return Table(grid[:, margin:], lines, names[margin:], _has_decimal_commas(grid), unit)
+    table = headed(Table(grid, lines, (), _has_decimal_commas(grid), unit), rows[:start], comments)
+    margin = int(np.argmax((grid != "").any(axis=0)))
+    return replace(table, cells=grid[:, margin:], names=table.names[margin:])
 
 
 def _used_length(cells: Sequence[Any]) -> int:

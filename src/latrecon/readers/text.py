@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import io
 import re
 from pathlib import Path
 
@@ -9,11 +10,17 @@ import numpy as np
 
 from latrecon.errors import LatreconError
 from latrecon.readers.cells import is_numeric
-from latrecon.readers.table import Row, Table, heading, is_data, table_of_rows
+from latrecon.readers.table import Row, Table, headed, is_data, table_of_rows
 
-MAX_CHARACTERS = 300_000_000
-_COMMENT_MARKS = ("#", "%", "!", "//")
-_REMARK = re.compile(r"\s#(\s.*)?$")
+MAX_BYTES = 300_000_000
+# Unix, Excel's "Unicode text", and older Windows programs.
+_ENCODINGS = ["utf_8", "utf_16", "latin_1"]
+# A spreadsheet's #N/A or #DIV/0! is a cell, and starts no comment.
+_HASH = r"#(?!N/A|[A-Z/0]+[!?])"
+_COMMENT = re.compile(rf"{_HASH}|[%!@]|//|```")
+_REMARK = re.compile(rf"\s{_HASH}.*")
+# Blanks inside a cell, as in "t [fm]", "t = 3" and "0.416 (12)".
+_INNER_BLANKS = re.compile(r"\s+(?=[\[(=])|(?<==)\s+")
 _PLUS_MINUS = re.compile(r"\s*(?:\u00b1|\+/?-)\s*")
 
 Line = tuple[int, str]
@@ -21,19 +28,24 @@ Line = tuple[int, str]
 
 def text_lines(path: Path, skip_rows: int = 0) -> tuple[list[Line], list[Line]]:
     """The numbered lines that hold something, and the comments."""
+    import charset_normalizer
+
     opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
-        text = file.read(MAX_CHARACTERS + 1)
-    if len(text) > MAX_CHARACTERS:
-        raise LatreconError(f"text is limited to {MAX_CHARACTERS:,} characters; use HDF5 or NumPy")
+    with opener(path, "rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise LatreconError(f"text is limited to {MAX_BYTES:,} bytes; use HDF5 or NumPy")
+    text = str(charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=99).best())
     if "\0" in text:
-        raise LatreconError("it is not UTF-8 text; save it as UTF-8, or name its format (--format)")
+        raise LatreconError("it is not text; save it as UTF-8, or name its format (--format)")
+    # Mathematica writes 1.5*^-3.
+    text = text.replace("\N{MINUS SIGN}", "-").replace("*^", "e")
     lines, comments = [], []
-    for count, line in enumerate(text.replace("\N{MINUS SIGN}", "-").split("\n"), 1):
+    for count, line in enumerate(text.splitlines(), 1):
         bare = line.strip()
         if count <= skip_rows or not bare:
             continue
-        if bare.startswith(_COMMENT_MARKS):
+        if _COMMENT.match(bare):
             comments.append((count, bare.lstrip("#%!/ ")))
         else:
             lines.append((count, _REMARK.sub("", line) if "#" in line else line))
@@ -50,23 +62,34 @@ def text_table(lines: list[Line], comments: list[Line]) -> Table:
         return [(count, _cells(text, separator)) for count, text in some]
 
     notes = split(comments[:1000])
-    # Plain numbers, which is what large files hold, go through NumPy's parser.
-    width = len(_cells(probes[0], separator))
-    top = split(lines[:20])
+    width, top = len(_cells(probes[0], separator)), split(lines[:20])
+    # R gives no heading to its first column, which names the rows.
+    if len(top[0][1]) == width - 1 and all(text[:1] == '"' for _, text in lines[:20]):
+        top[0] = (top[0][0], ["", *top[0][1]])
     start = next((i for i, (_, cells) in enumerate(top) if is_data(cells, width)), 0)
+    numbers, body = zip(*lines[start:], strict=True)
     try:
-        body = [text for _, text in lines[start:]]
-        values = np.loadtxt(body, delimiter=separator, comments=None, ndmin=2)
+        values = _plain_numbers("\n".join(body), separator)
     except ValueError:
-        return table_of_rows(split(lines), notes)
-    above = [row for row in notes if row[0] < lines[start][0]] + top[:start]
-    numbers = np.array([count for count, _ in lines[start:]])
-    return Table(values, numbers, heading(above, values.shape[1]))
+        # Not plain numbers in a rectangle: labels, other notations, or a fault to be located.
+        return table_of_rows(top + split(lines[20:]), notes)
+    return headed(Table(values, np.array(numbers)), top[:start], notes)
+
+
+def _plain_numbers(text: str, separator: str | None) -> np.ndarray:
+    import pandas as pd
+
+    # Before 3.1, pandas' own conversion may drop digits.
+    exact = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
+    source, sep = io.BytesIO(text.encode()), separator or r"\s+"
+    return pd.read_csv(source, sep=sep, header=None, dtype=float, na_filter=False, **exact).values
 
 
 def _cells(text: str, separator: str | None) -> list[str]:
     if "\u00b1" in text or "+-" in text or "+/-" in text:
         text = _PLUS_MINUS.sub(separator or " ", text)
+    if separator is None and any(mark in text for mark in "[(="):
+        text = _INNER_BLANKS.sub("", text)
     if '"' in text:
         spaced = text if separator else " ".join(text.split())
         cells = next(csv.reader([spaced], delimiter=separator or " ", skipinitialspace=True))
