@@ -15,9 +15,9 @@ _PROBE_BYTES = 1 << 20
 def atomic(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which becomes `path` only on success."""
     target = Path(path)
-    target.parent.mkdir(parents=True, exist_ok=True)
     scratch = target.with_name(f".partial-{os.getpid()}-{target.name}")
     try:
+        target.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
         scratch.replace(target)
     except (OSError, RuntimeError) as error:
@@ -31,13 +31,13 @@ def atomic(path: str | Path) -> Iterator[Path]:
 
 def _cause(error: Exception, scratch: Path) -> str | None:
     """Why writing failed, or None if the error is about something else."""
-    named = getattr(error, "filename", None)
-    if named is not None and Path(os.fsdecode(named)).name != scratch.name:
+    named, own = getattr(error, "filename", None), scratch.absolute()
+    if named is not None and Path(os.fsdecode(named)).absolute() not in (own, *own.parents):
         return None
     # netCDF reports a full disk as "HDF error" or "Permission denied", so ask the system itself.
     try:
         with scratch.open("ab") as file:
             file.write(bytes(_PROBE_BYTES))
     except OSError as failure:
-        return failure.strerror
+        return getattr(error, "strerror", None) if not scratch.parent.is_dir() else failure.strerror
     return getattr(error, "strerror", None)

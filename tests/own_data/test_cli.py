@@ -14,6 +14,7 @@ import xarray as xr
 import latrecon
 from latrecon import derived
 from latrecon.cli import COMMANDS, main, progress
+from latrecon.files import atomic
 from latrecon.methods import NAMES
 from latrecon.notation import with_error
 
@@ -114,6 +115,82 @@ def test_a_users_kernel_with_a_sum_rule(command):
 )
 def test_user_errors_name_the_cause(command, line, message):
     assert message in command(line, fails=True)
+
+
+def test_a_users_spectral_kernel_needs_its_support(command):
+    Path("k.py").write_text("import numpy\ndef kernel(t, x):\n    return numpy.exp(-t * x)\n")
+    t = np.arange(1.0, 9.0)
+    np.savetxt("c.txt", np.array([t, np.exp(-1.6 * t), 1e-3 * np.exp(-1.6 * t)]).T)
+    line = "reconstruct c.txt -k k.py -m mem --no-errors -o a.nc --no-plot"
+    assert "--support" in command(f"{line} --family spectrum", fails=True)
+    command(f"{line} --support 0:inf")
+    assert derived.peaks(xr.load_dataset("a.nc"))["position"][0] == pytest.approx(1.6, abs=0.02)
+
+
+def test_folding_removes_a_sinh_part_when_asked(command):
+    t = np.arange(1.0, 16.0)
+    mean = 1.1 * np.exp(-0.4 * t) + 0.9 * np.exp(-0.4 * (16 - t))
+    np.savetxt("c.txt", np.array([t, mean, 1e-3 * mean]).T)
+    line = "reconstruct c.txt -k periodic --extent 16 -m mem --no-errors -o a.nc --no-plot"
+    assert "--fold" in command(line, fails=True)
+    command(f"{line} --fold")
+    found = derived.peaks(xr.load_dataset("a.nc")).isel(peak=0)
+    assert (found["position"], found["weight"]) == pytest.approx((0.4, 1), abs=0.02)
+
+
+def test_a_curve_with_its_own_x_is_interpolated(command):
+    x = np.linspace(1, 0, 7) ** 2
+    np.savetxt("m.txt", np.array([x, 2 - x]).T)
+    command(f"{ITD} -m br:default_model=@m.txt --no-errors -o a.nc --no-plot")
+    result = xr.load_dataset("a.nc")
+    np.testing.assert_allclose(result["default_model"], 2 - result["x"])
+    data = latrecon.read("examples/itd.csv")
+    for name, key in (("br", "default_model"), ("gp", "mean"), ("generalized_br", "confidence")):
+        curves = (np.loadtxt("m.txt").tolist(), xr.DataArray(2 - x, {"x": x}), 2 - result.x.values)
+        *given, expected = (
+            latrecon.reconstruct(data, "cosine", {"name": name, key: curve}, errors=False)["value"]
+            for curve in curves
+        )
+        np.testing.assert_allclose(given, [expected] * 2, rtol=1e-3, atol=1e-6)
+
+
+def limited(limit, size, line):
+    """What the command prints as errors, when a resource runs out."""
+    code = (
+        "import resource, sys; from latrecon.cli import main; sys.dont_write_bytecode = True; "
+        f"resource.setrlimit(resource.{limit}, ({size}, {size})); sys.exit(main())"
+    )
+    run = subprocess.run([sys.executable, "-c", code, *line.split()], capture_output=True)
+    assert run.returncode == 1
+    return run.stderr.decode()
+
+
+@pytest.mark.parametrize("name", ["a.nc", "a.csv"])
+def test_a_full_disk_is_named_and_leaves_the_old_file(command, name):
+    Path(name).write_text("mine")
+    printed = limited("RLIMIT_FSIZE", 4000, f"{ITD} -m ansatz --no-errors -o {name} -f --no-plot")
+    assert printed == f"error: cannot write {name}: File too large\n"
+    assert Path(name).read_text() == "mine"
+    assert not list(Path().glob(".partial*"))
+
+
+def test_a_read_only_folder_is_named(tmp_path, monkeypatch):
+    def refuse(path, *_, **__):
+        raise PermissionError(13, "Permission denied", str(path))
+
+    # File modes would not stop root.
+    for step in ("open", "mkdir"):
+        monkeypatch.setattr(Path, step, refuse)
+        failure = pytest.raises(latrecon.LatreconError, match=r"write .*/a\.csv: Permission denied")
+        with failure, atomic(tmp_path / "a.csv") as scratch:
+            scratch.write_text("")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on memory")
+def test_running_out_of_memory_is_one_line(command):
+    np.save("big.npy", np.random.default_rng(0).random((10, 8000)))
+    line = "reconstruct big.npy --samples raw --layout rows -k laplace"
+    assert re.fullmatch(r"error: out of memory.*--t-max.*\n", limited("RLIMIT_AS", 1 << 30, line))
 
 
 def test_nothing_is_overwritten_unasked(command):

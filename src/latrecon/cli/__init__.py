@@ -81,8 +81,8 @@ def _message(error: Exception) -> str:
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        # Values such as -2:6:400 and -1e3 would otherwise be taken for options.
-        self._negative_number_matcher = re.compile(r"-\.?\d")
+        # Values such as -2:6:400, -inf:inf and -1e3 would otherwise be taken for options.
+        self._negative_number_matcher = re.compile(r"-(\.?\d|inf)")
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"error: {message}. See `{self.prog} --help`\n")

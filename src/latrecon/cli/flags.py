@@ -33,9 +33,6 @@ def choices_of(annotation: Any) -> list[str]:
 def add_read_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading (a table of points, mean and error needs none)")
     for name, field in ReadOptions.model_fields.items():
-        # The kernel supplies this one.
-        if name == "symmetric_extent":
-            continue
         usual = "|".join(choices_of(field.annotation)) or ("COLUMN" if "column" in name else "N")
         group.add_argument(
             f"--{name.replace('_', '-')}",
@@ -109,17 +106,19 @@ def _value(text: str) -> Any:
 
 
 def kernel_of(args: argparse.Namespace) -> dict[str, Any]:
-    """A name with its extent, or the function of `file.py:function`."""
+    """A name with its options, or the function of `file.py:function`."""
+    given = {"extent": args.extent, "fold": args.fold, "support": args.support, "of": args.family}
+    spec = {key: value for key, value in given.items() if value is not None}
     path, _, function = args.kernel.partition(":")
     if not path.endswith(".py"):
-        if args.family is not None:
-            raise LatreconError("--family is for a kernel of your own; a named one has its own")
+        if args.family or args.support:
+            raise LatreconError("--family and --support are for a kernel of your own")
         needs_extent = args.kernel.lower() in ("periodic", "bosonic", "fermionic")
         if needs_extent and args.extent is None:
             raise LatreconError(f"the {args.kernel} kernel needs --extent, the length of time")
-        return {"name": args.kernel} | ({} if args.extent is None else {"extent": args.extent})
-    if args.family is None or args.extent is not None:
-        raise LatreconError("a kernel of your own takes --family pdf or spectrum, and no --extent")
+        return {"name": args.kernel} | spec
+    if not (args.family or args.support):
+        raise LatreconError("a kernel of your own needs --family pdf, or --support LOW:HIGH")
     module = load_module({"name": path, "file": path}, "kernel", "", ())[1]
     function = function or "kernel"
     if not callable(found := getattr(module, function, None)):
@@ -132,4 +131,4 @@ def kernel_of(args: argparse.Namespace) -> dict[str, Any]:
         except (ArithmeticError, AttributeError, ImportError, LookupError, NameError) as error:
             raise LatreconError(f"{function} in {path} fails: {error!r}") from error
 
-    return {"name": "custom", "function": kernel, "of": args.family}
+    return {"name": "custom", "function": kernel} | spec

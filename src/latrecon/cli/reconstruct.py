@@ -11,7 +11,7 @@ from latrecon.cli import flags
 from latrecon.cli.progress import progress
 from latrecon.cli.targets import require_writable
 from latrecon.errors import LatreconError
-from latrecon.kernels import FiniteExtent, Kernel, load_kernel
+from latrecon.kernels import Kernel, load_kernel
 
 EXAMPLES = """kernels:
   cosine, sine  cos(t x), sin(t x): real and imaginary Ioffe-time data; x in [0, 1]
@@ -45,6 +45,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--extent", type=float, help="the length of the time direction, in the units of t")
     add("--family", choices=("pdf", "spectrum"), help="what f is, for a kernel of your own")
     add(
+        "--support",
+        type=lambda text: text.split(":"),
+        metavar="LOW:HIGH",
+        help="where f lives, as 0:inf, for a kernel of your own",
+    )
+    add(
+        "--fold",
+        nargs="?",
+        const="always",
+        choices=("auto", "always"),
+        help="average t and extent - t even where they disagree",
+    )
+    add(
         "-m",
         "--method",
         action="append",
@@ -70,11 +83,8 @@ def run(args: argparse.Namespace) -> int:
     methods = _methods(args.method, kernel)
     if args.stability and sum(spec["name"] == "hlt" for spec in methods.values()) != 1:
         raise LatreconError("--stability needs the method hlt, once; add --method hlt")
-    options = flags.read_options(args)
-    if isinstance(kernel, FiniteExtent) and kernel.symmetric:
-        options["symmetric_extent"] = kernel.extent
     with progress(f"reading {args.file}"):
-        data = latrecon.read(args.file, **options)
+        data = latrecon.read(args.file, **flags.read_options(args))
 
     from latrecon.cli import summary
     from latrecon.cli.outputs import write_results
