@@ -58,7 +58,7 @@ def _layout(table: Table, options: ReadOptions) -> str:
 def _simulation_order(labels: Iterable[object]) -> list[int]:
     """By the numbers in the labels. Streams, as in a10 and b10, keep the order of the file."""
     streams: dict[str, int] = {}
-    keys = []
+    keys: list[tuple[float, ...]] = []
     for label in labels:
         parts = re.split(r"(\d+(?:\.\d+)?)", str(label))
         keys.append((streams.setdefault("#".join(parts[::2]), len(keys)), *map(float, parts[1::2])))

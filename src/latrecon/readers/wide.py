@@ -104,13 +104,13 @@ def _counter(body: Table, values: Array, wanted: bool, options: ReadOptions) -> 
     rest = values[1:]
     if len(rest) < 2 or (isinstance(options.points, tuple) and len(options.points) == body.width):
         return None
-    whole, words = (rest == np.round(rest)).all(axis=0), np.isnan(rest).all(axis=0)
+    whole, words = (rest == np.round(rest)).all(axis=0), np.isnan(rest[:, 0]).all()
     steps = np.diff(np.sort(rest[:, 0]))
     counts = np.abs(rest).min(axis=0) < _LARGE
     counts[0] |= (np.diff(rest[:, 0]) > 0).all() or np.ptp(steps) == 0
     trivial = (rest == 0).all(axis=0) | (rest == 1).all(axis=0)
     found = np.flatnonzero(whole & counts & ~trivial).tolist() if not whole.all() else []
-    if wanted and words[0] and len(set(body.cells[:, 0])) > 1:
+    if wanted and words and len(set(body.cells[:, 0])) > 1:
         found.insert(0, 0)
     counter = None
     if wanted and found and found[0] in (0, body.width - 1):
