@@ -117,7 +117,7 @@ class Continuation:
         near = solver.centred and (abs(value) < NEAR or resting)
         self.near_goal |= near
 
-        lowered = near and self.exact and self.prior.lower_barrier()
+        lowered = near and (self.exact or resting) and self.prior.lower_barrier()
         if lowered:
             self.region = TrustRegion()
         elif (abs(value) < self.tolerance or ends_at_model) and self._converged():
@@ -169,11 +169,13 @@ class Continuation:
         limit = self.region.radius
         if self.solver.step_length <= SHORT_LENGTH:
             limit = min(limit, MOVE_AFTER_SHORT_STEP)
+        if lowered:
+            limit = min(limit, MOVE_WITH_BARRIER)
         if speed < FLAT_SPEED and limit == DECADE and abs(alpha / self.solver.alpha - 1) < LAG:
             return -log(max(speed / SPEED_AFTER_LEAP, RESTING_SPEED))
         if self.near_goal:
             limit = min(limit, max(CHANGE_NEAR_GOAL / speed, LEAST_MOVE_NEAR_GOAL))
-        return min(limit, MOVE_WITH_BARRIER) if lowered else limit
+        return limit
 
     def _move(self, alpha: float, move: float, leap: bool) -> None:
         """A falling alpha leaves z to the next Newton step, which then follows the tangent."""

@@ -29,9 +29,8 @@ class BRPrior(PositivePrior):
 class EntropyPrior(PositivePrior):
     """S = sum w (f - m - f ln(f/m)).
 
-    A barrier guides the iterates where f falls by many decades, and is then lowered until it is
-    about 1e-8 of the entropy. It is the prior of br, of which only the logarithm is ever raised:
-    that broadens a peak far above the model, which a multiple of the whole prior would not.
+    A logarithmic barrier guides the iterates where f falls by many decades, and is then lowered to
+    about 1e-8 of the entropy.
     """
 
     # The entropy itself holds the peaks, so the barrier may fall fast.
@@ -44,8 +43,6 @@ class EntropyPrior(PositivePrior):
         self.barrier = np.full(
             model.size, share * self.start_factor * np.mean(model * system.grid.weight)
         )
-        # With this term the final barrier is least near the model, as the entropy is.
-        self.linear_term = self.barrier / (self.barrier_excess * self.start_factor * self.model)
 
     def entropy(self, u: Array) -> float:
         change = u / self.model - 1
@@ -58,8 +55,7 @@ class EntropyPrior(PositivePrior):
 
     def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
         weight = alpha * self.weight
-        barrier_gradient = alpha * (self.linear_term - self.barrier / u)
-        return weight * np.log(u / self.model) + barrier_gradient, u / (z + weight)
+        return weight * np.log(u / self.model) - alpha * self.barrier / u, u / (z + weight)
 
     def reached(self, u: Array, z: Array, alpha: float) -> float:
         return alpha if self.lowering else super().reached(u, z, alpha)

@@ -123,7 +123,10 @@ class Newton:
 
     @property
     def at_model(self) -> bool:
-        return self.relative_size(self.u - self.prior.model) < AT_MODEL
+        """Compared by weight, since a barrier lifts the bins where the model all but vanishes."""
+        weight = self.system.grid.weight / self.system.scale
+        moved = weight @ np.abs(self.u - self.prior.model)
+        return bool(moved < AT_MODEL * (weight @ self.prior.size(self.u)))
 
     def relative_size(self, du: Array) -> float:
         """The largest change of an unknown, relative to its size."""
