@@ -23,8 +23,9 @@ class ExtractionError(ValueError):
 
 def parse_members(spec: str, size: int) -> list[int]:
     """The members that "0", "1-50,60", "replicas" or "all" names, in a set of `size`."""
+    # Only the set can tell which are replicas, so all are tabulated; see pdf_members.py.
     if spec in ("all", "replicas"):
-        return list(range(spec == "replicas", size))
+        return list(range(size))
     members: set[int] = set()
     for part in spec.split(","):
         found = re.fullmatch(r"\s*([0-9]{1,4})\s*(?:-\s*([0-9]{1,4})\s*)?", part)
@@ -48,8 +49,8 @@ def extract(name: str, spec: str, scale_gev: float, search: Sequence[str] = ()) 
             "or use `set: embedded`"
         ) from None
     lhapdf.setVerbosity(0)
-    for folder in search:
-        lhapdf.pathsAppend(str(Path(folder).resolve()))
+    for folder in reversed(search):
+        lhapdf.pathsPrepend(str(Path(folder).resolve()))
     info = lhapdf.findFile(f"{name}/{name}.info") if re.fullmatch(SET_NAME, name) else ""
     if not info:
         raise ExtractionError(
@@ -60,13 +61,14 @@ def extract(name: str, spec: str, scale_gev: float, search: Sequence[str] = ()) 
     try:
         pdf_set = lhapdf.getPDFSet(name)
         members = _present_members(spec, name, pdf_set.size, Path(info).parent)
-        central = lhapdf.mkPDF(name, members[0])
-        if not 0 < scale_gev**2 <= central.q2Max * (1 + 1e-9) or scale_gev < 0:
+        first = lhapdf.mkPDF(name, members[0])
+        if not 0 < scale_gev**2 <= first.q2Max * (1 + 1e-9) or scale_gev < 0:
             raise ExtractionError(
                 f"scale_gev = {scale_gev:g} is outside {name}, which spans "
-                f"{central.q2Min**0.5:g} to {central.q2Max**0.5:g} GeV"
+                f"{first.q2Min**0.5:g} to {first.q2Max**0.5:g} GeV"
             )
-        x = _nodes(central.xMin)
+        first_type = first.info().get_entry("PdfType", "central")
+        x = _nodes(first.xMin)
         xq = np.array([_valence(lhapdf.mkPDF(name, member), x, scale_gev) for member in members])
     except RuntimeError as error:
         raise ExtractionError(
@@ -81,8 +83,9 @@ def extract(name: str, spec: str, scale_gev: float, search: Sequence[str] = ()) 
         "members": np.array(members),
         "set_size": pdf_set.size,
         "scale_gev": scale_gev,
-        "extrapolated": scale_gev**2 < central.q2Min * (1 - 1e-9),
+        "extrapolated": scale_gev**2 < first.q2Min * (1 - 1e-9),
         "error_type": pdf_set.errorType,
+        "zero_is_replica": members[0] == 0 and str(first_type).lower() == "replica",
         "lhapdf_version": lhapdf.version(),
     }
 
@@ -122,7 +125,7 @@ def main() -> None:
     parser.add_argument("--set", required=True, help="the name of an LHAPDF set")
     parser.add_argument("--members", default="0", help="0, 1-50,60, replicas or all")
     parser.add_argument("--scale-gev", type=float, default=1.65, help="the scale Q")
-    parser.add_argument("--search", action="append", default=[], help="a further folder of sets")
+    parser.add_argument("--search", action="append", default=[], help="a folder to search first")
     parser.add_argument("--output", type=Path, required=True, help="the .npz file to write")
     arguments = parser.parse_args()
     try:

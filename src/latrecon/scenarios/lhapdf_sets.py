@@ -5,6 +5,7 @@ import gzip
 import os
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from latrecon.errors import LatreconError
@@ -17,18 +18,19 @@ MAX_FILES = 20_000
 
 
 def search_path() -> list[Path]:
-    """The folders that LHAPDF itself would search, and those of the active environments."""
+    """The folders that an LHAPDF in one of the active environments would search."""
     listed = os.environ.get("LHAPDF_DATA_PATH") or os.environ.get("LHAPATH", "")
-    prefixes = filter(None, [sys.prefix, os.environ.get("CONDA_PREFIX")])
+    # By LHAPDF's rule, two colons at the end shut out the installation's own folder.
+    prefixes = [] if listed.endswith("::") else [sys.prefix, os.environ.get("CONDA_PREFIX")]
     return [Path(folder) for folder in listed.split(os.pathsep) if folder] + [
-        Path(prefix, "share", "LHAPDF") for prefix in prefixes
+        Path(prefix, "share", "LHAPDF") for prefix in prefixes if prefix
     ]
 
 
-def find_set(name: str) -> Path | None:
-    """The set's own folder, the one that holds NAME.info."""
+def find_set(name: str, first: Sequence[str] = ()) -> Path | None:
+    """The folder that holds NAME.info, looked for under `first` and then `search_path()`."""
     _check_name(name)
-    folders = (folder / name for folder in search_path())
+    folders = (Path(folder, name) for folder in (*first, *search_path()))
     return next((folder for folder in folders if (folder / f"{name}.info").is_file()), None)
 
 

@@ -17,6 +17,7 @@ from latrecon.scenarios import embedded_coefficients as embedded
 from latrecon.scenarios.base import Truth
 from latrecon.scenarios.distribution import PDF_PANELS, Distribution, cosine_slope, truth_of
 from latrecon.scenarios.lhapdf_extract import SET_NAME, ExtractionError, extract, parse_members
+from latrecon.scenarios.pdf_members import core_type, truth_members
 
 EMBEDDED = "embedded"
 _TABLE_KEYS = ("x", "xq", "set", "members", "set_size", "scale_gev", "extrapolated", "error_type")
@@ -28,7 +29,8 @@ class PdfOptions(BaseOptions):
     set: str = Field(EMBEDDED, pattern=f"^{SET_NAME}$")
     """An LHAPDF set, or "embedded" for the built-in fit to NNPDF3.1."""
     members: str = "0"
-    """A member, a list, ranges such as "1-50,60", "replicas" or "all". The truth is their mean."""
+    """A member, a list, ranges such as "1-50,60", "replicas" or "all". Of several, the truth is
+    the mean of the replicas, or member 0 of a Hessian set."""
     scale_gev: PositiveFloat = 1.65
     """The scale Q. Below the set's lowest scale LHAPDF extrapolates, which outputs record."""
     table: FileName | None = None
@@ -70,7 +72,7 @@ def pdf_truth(options: PdfOptions, times_x: bool) -> Truth:
 
     fields: dict[str, Any] = {}
     # The spread of a Hessian set's members is not its uncertainty.
-    if masses.shape[0] > 1 and str(attrs["pdf_error_type"]).startswith("replicas"):
+    if masses.shape[0] > 1 and core_type(attrs["pdf_error_type"]) == "replicas":
         ensemble = Distribution(members, panels)
         fields["replicas"] = partial(ensemble.transform, Cosine())
         fields["replica_slopes"] = partial(ensemble.transform, cosine_slope)
@@ -91,10 +93,8 @@ def _members(options: PdfOptions) -> tuple[Callable[[Array], Array], Array, dict
     from scipy.interpolate import CubicSpline
 
     table = _table(options)
-    numbers, xq = table["members"], table["xq"]
-    # Member 0 of an ensemble is the mean of the others, and would narrow their spread.
-    if numbers.size > 2 and numbers[0] == 0 and str(table["error_type"]).startswith("replicas"):
-        numbers, xq = numbers[1:], xq[1:]
+    used = np.isin(table["members"], truth_members(table["members"].tolist(), table))
+    numbers, xq = table["members"][used], table["xq"][used]
     spline = CubicSpline(np.log(table["x"]), xq, axis=1)
     attrs = {
         "pdf_set": str(table["set"]),
@@ -109,7 +109,8 @@ def _members(options: PdfOptions) -> tuple[Callable[[Array], Array], Array, dict
 def read_table(path: str | Path) -> dict[str, Any]:
     try:
         with np.load(path) as file:
-            return {key: file[key] for key in _TABLE_KEYS}
+            # All that it holds, and a KeyError if it lacks a key that every table has.
+            return {key: file[key] for key in {*_TABLE_KEYS, *file}}
     except (OSError, EOFError, KeyError, TypeError, ValueError, BadZipFile) as error:
         raise LatreconError(
             f"{path} is not a table written by lhapdf_extract.py ({error}); extract it again"
@@ -123,10 +124,10 @@ def _table(options: PdfOptions) -> dict[str, Any]:
         except ExtractionError as error:
             raise LatreconError(str(error)) from None
     table = read_table(options.table)
+    asked = parse_members(options.members, int(table["set_size"]))
     agrees = {
         "set": options.set == table["set"],
-        "members": parse_members(options.members, int(table["set_size"]))
-        == table["members"].tolist(),
+        "members": truth_members(asked, table) == truth_members(table["members"].tolist(), table),
         "scale_gev": np.isclose(options.scale_gev, table["scale_gev"], rtol=1e-5),
     }
     for key, agreed in agrees.items():

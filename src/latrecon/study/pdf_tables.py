@@ -1,5 +1,6 @@
 """The tables that LHAPDF makes for PDF scenarios, and the sets that must be downloaded first."""
 
+import json
 import subprocess
 import sys
 from contextlib import suppress
@@ -19,6 +20,10 @@ from latrecon.study.fingerprint import digest, file_digest, source_of
 from latrecon.study.layout import DOWNLOADS, WORK
 
 SCRIPT = lhapdf_extract.__file__
+_ASK_LHAPDF = (
+    "import json, lhapdf; lhapdf.setVerbosity(0); "
+    "print(json.dumps([lhapdf.version(), lhapdf.paths()]))"
+)
 
 
 class Table(NamedTuple):
@@ -51,13 +56,13 @@ class PdfTables:
         return choice(variant.label, spec, loaded, (loaded.family,), variant.entry, table)
 
     def _table(self, options: PdfOptions, pdf: Pdf) -> str:
-        name, folder = options.set, find_set(options.set)
+        python, version, paths = _own_lhapdf(pdf.python)
+        name, folder = options.set, find_set(options.set, paths)
         if folder is None:
             self.urls[name] = pdf.url or OFFICIAL_URL
             search, inputs, content = DOWNLOADS, [f"{DOWNLOADS}/{name}"], None
         else:
             search, inputs, content = str(folder.parent), [], _set_digest(folder)
-        python, version = _own_lhapdf(pdf.python)
         key = digest(options.members, options.scale_gev, content, _extractor(), version)
         path = f"{WORK}/pdf/{name}-{key}.npz"
         self.tables[path] = Table(name, options.members, options.scale_gev, search, inputs, python)
@@ -74,17 +79,16 @@ def _takes_pdf(spec: dict) -> bool:
 
 
 @cache
-def _own_lhapdf(chosen: str | None) -> tuple[str, str]:
-    """The Python to use outside conda, and the version of its LHAPDF."""
+def _own_lhapdf(chosen: str | None) -> tuple[str, str, list[str]]:
+    """The Python to use outside conda, and the version and search paths of its LHAPDF."""
     for python in [chosen] if chosen else [sys.executable, "python3"]:
-        command = [python, "-c", "import lhapdf; print(lhapdf.version())"]
         with suppress(OSError, subprocess.CalledProcessError):
-            return python, subprocess.run(
-                command, capture_output=True, text=True, check=True
-            ).stdout
+            done = subprocess.run([python, "-c", _ASK_LHAPDF], capture_output=True, check=True)
+            version, paths = json.loads(done.stdout.splitlines()[-1])
+            return python, version, paths
     if chosen:
         raise LatreconError(f"pdf: python = {chosen!r} is not a Python that can import lhapdf")
-    return sys.executable, ""
+    return sys.executable, "", []
 
 
 @cache
