@@ -8,7 +8,10 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--constraint envs/constraints.txt --editable
 
-.PHONY: run prune test test-slurm lint bench schema
+LOWEST := .tools/lowest
+UV := .tools/uv/bin/uv
+
+.PHONY: run prune test test-lowest test-slurm lint bench schema
 
 run: .venv/with-core
 	$(BIN)/snakemake --cores $(CORES) $(ARGS)
@@ -20,6 +23,15 @@ prune: .venv/with-core
 test: .venv/with-test
 	-@$(MAKE) --quiet .venv/ana_cont
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+
+# Shows that the lower bounds in pyproject.toml are true: installs just those versions, afresh, and
+# runs the smoke study, the readers and a reconstruction.
+test-lowest: $(UV)
+	$(UV) venv --quiet --clear --python $(PYTHON) $(LOWEST)
+	$(UV) pip install --quiet --python $(LOWEST) --resolution lowest-direct \
+		--editable ".[sampling,formats,cluster,report]"
+	$(UV) pip install --quiet --python $(LOWEST) --constraint envs/constraints.txt pytest threadpoolctl
+	$(LOWEST)/bin/pytest -q --disable-warnings tests/test_smoke.py tests/own_data/test_read.py $(ARGS)
 
 # Installs Slurm with apt if it is missing, and needs root.
 test-slurm: .venv/with-test
@@ -41,6 +53,11 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 		{ echo "Name a Python 3.11 or later, as in: make run PYTHON=python3.12"; exit 1; }
 	$(PYTHON) -m venv .venv
+
+$(UV):
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/python -m pip install --quiet --disable-pip-version-check \
+		--constraint envs/constraints.txt uv
 
 .venv/with-core: pyproject.toml envs/constraints.txt | $(BIN)/python
 	$(INSTALL) .
