@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 from latrecon.arrays import Array
 from latrecon.data import Data
 from latrecon.errors import LatreconError
-from latrecon.kernels._base import SLACK, Kernel, Symmetric
+from latrecon.kernels._base import SLACK, Kernel
 
 # Independent measurements agree to this share of their error about once in a million times.
 COPY = 1e-6
@@ -42,22 +42,23 @@ def select(
     """
     if not isinstance(data, Data):
         raise LatreconError(f"data must be a latrecon.Data, not a {type(data).__name__}")
-    if not isinstance(kernel, Symmetric):
+    if not kernel.symmetric:
         return _within(data, data.points, t_min, t_max)
     kernel.check_conventions(data)
+    extent = kernel.t_range[1]
     if t_min is None:
         t_min, first = float(data.attrs.get("t_min", -np.inf)), data.points.min()
         # Whatever spoilt the times before the first, such as a contact term, spoils their mirror
         # images too. Only t_min = 0 says that nothing did.
-        if t_min != 0 and first < (0.5 - SLACK) * kernel.extent:
+        if t_min != 0 and first < (0.5 - SLACK) * extent:
             t_min = max(t_min, first)
     if t_max is None:
         t_max = float(data.attrs.get("t_max", np.inf))
     data = _within(data, kernel.distance(data.points), t_min, t_max)
-    if kernel.fold == "always" and _disagreeing(data, kernel.extent).any():
+    if kernel.always_folds and _disagreeing(data, extent).any():
         # A sinh part cancels only in pairs, and in the middle.
-        paired = _partners(data, kernel.extent) >= 0
-        middle = np.abs(data.points - kernel.extent / 2) < SLACK * kernel.extent
+        paired = _partners(data, extent) >= 0
+        middle = np.abs(data.points - extent / 2) < SLACK * extent
         data = _without(data, ~paired & ~middle, "no mirror image to fold with")
     return data
 
@@ -105,9 +106,9 @@ def fold(data: Data, kernel: Kernel) -> Folded:
     """The data without copies, and with t and extent - t averaged if the kernel is symmetric."""
     kernel.check_conventions(data)
     distinct = _without_copies(data, kernel)
-    if not isinstance(kernel, Symmetric):
+    if not kernel.symmetric:
         return distinct
-    if kernel.fold == "auto":
+    if not kernel.always_folds:
         _check_symmetry(distinct.data, kernel)
     half, row = _averaged(distinct.data, kernel)
     return Folded(half, row[distinct.row], distinct.sign)
@@ -169,12 +170,12 @@ def _partners(data: Data, extent: float) -> np.ndarray:
     return partner
 
 
-def _averaged(data: Data, kernel: Symmetric) -> tuple[Data, np.ndarray]:
+def _averaged(data: Data, kernel: Kernel) -> tuple[Data, np.ndarray]:
     """The data on the first half, and the new row of each old one."""
-    rows = np.arange(len(data))
-    if data.points.max() <= kernel.extent / 2:
+    rows, extent = np.arange(len(data)), kernel.t_range[1]
+    if data.points.max() <= extent / 2:
         return data, rows
-    times, partner = kernel.distance(data.points), _partners(data, kernel.extent)
+    times, partner = kernel.distance(data.points), _partners(data, extent)
     partner = np.where(partner < 0, rows, partner)
     near = np.flatnonzero(data.points <= data.points[partner])
     near = near[np.argsort(times[near], kind="stable")]
@@ -200,9 +201,9 @@ def _disagreeing(data: Data, extent: float, parity: float = 1.0) -> np.ndarray:
     return (partner >= 0) & (np.abs(data.mean - image) > allowed)
 
 
-def _check_symmetry(data: Data, kernel: Symmetric) -> None:
+def _check_symmetry(data: Data, kernel: Kernel) -> None:
     """Averaging would hide halves that disagree, as they do under a wrong extent."""
-    extent = kernel.extent
+    extent = kernel.t_range[1]
     wrong = _disagreeing(data, extent)
     if not wrong.any():
         return
@@ -213,17 +214,18 @@ def _check_symmetry(data: Data, kernel: Symmetric) -> None:
             f"{fault}: they are odd about extent/2, like a sinh, and the {kernel.name} kernel is "
             "even. Folding would leave nothing; use a kernel of your own that is odd"
         )
+    remedy = 'give the kernel the option "fold": "always" (--fold always)'
     if (better := _symmetric_about(data)) is not None:
         raise LatreconError(
             f"{fault}, but they are symmetric about t = {better / 2:g}, as for an extent of "
-            f"{better:g}; check `extent`, and that the points start at the right time"
+            f"{better:g}; check `extent`, and that the points start at the right time. If both "
+            f"are right, a sinh part is mixed in; to average it away, {remedy}"
         )
     pair = data.mean[wrong], data.mean[_partners(data, extent)[wrong]]
     share = np.max(np.abs(pair[0] - pair[1]) / np.abs(pair).sum(axis=0))
     raise LatreconError(
         f"{fault}: up to {100 * share:.2g}% of the signal is odd about t = {extent / 2:g}, like a "
-        f"sinh, and the {kernel.name} kernel is even. To average that part away, give the kernel "
-        'the option "fold": "always" (--fold always)'
+        f"sinh, and the {kernel.name} kernel is even. To average that part away, {remedy}"
     )
 
 

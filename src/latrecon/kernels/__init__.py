@@ -13,10 +13,10 @@ from typing import Any
 
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError, unknown_name
-from latrecon.kernels._base import SYMBOLS, Family, FiniteExtent, Kernel
+from latrecon.kernels._base import SYMBOLS, Family, FiniteExtent, Kernel, Symmetric
 from latrecon.options import Spec, split_spec, validated
 
-__all__ = ["SYMBOLS", "Family", "FiniteExtent", "Kernel"]
+__all__ = ["SYMBOLS", "Family", "FiniteExtent", "Kernel", "Symmetric"]
 
 KernelSpec = Spec | Kernel | Callable[[Any, Any], Any]
 

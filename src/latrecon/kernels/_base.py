@@ -90,6 +90,11 @@ class Kernel(BaseOptions):
         return -np.inf, np.inf
 
     @property
+    def always_folds(self) -> bool:
+        """Whether the halves of symmetric data are averaged even where they disagree."""
+        return False
+
+    @property
     def symbols(self) -> Symbols:
         return SYMBOLS[self.family]
 
@@ -193,6 +198,10 @@ class Symmetric(FiniteExtent):
 
     fold: Literal["auto", "always"] = "auto"
     """`auto` refuses halves that disagree. `always` averages them, which removes a sinh part."""
+
+    @property
+    def always_folds(self) -> bool:
+        return self.fold == "always"
 
     def mirror(self, points: Array) -> tuple[Array, Array]:
         return self.distance(points), np.ones(points.size)
