@@ -19,6 +19,25 @@ def test_an_ordinary_problem_is_solved(seed):
         assert kind == "ok", f"{case.label}: {detail}"
 
 
+@pytest.mark.parametrize("seed", [423, 1148, 2124, 3832], ids=["late", "later", "model", "cycle"])
+def test_a_hard_problem_is_solved_by_both_priors(seed):
+    """Two late windows, a default model that fits, and a path on which loose following cycles."""
+    assert [outcome(draw(seed), method)[0] for method in ("br", "mem")] == ["ok", "ok"]
+
+
+def test_mem_is_stationary_where_the_default_model_all_but_vanishes():
+    x, times = np.linspace(0.05, 2.95, 30), np.arange(10.0)
+    kernel, model = np.exp(-np.outer(times, x)), np.where(x < 1, 1.0, 1e-12)
+    mean = kernel @ np.exp(-x) * 0.1
+    data = latrecon.Data(times, mean, 1e-3 * mean)
+    method = {"name": "mem", "default_model": model, "alpha": 10.0}
+    result = latrecon.reconstruct(data, "laplace", method, x, errors=False)
+    force = (mean - result.predicted.values) / data.error**2 @ kernel
+    filled = result.value.values > 1e-2
+    assert filled[x > 1].any()
+    np.testing.assert_allclose(np.log(result.value / model)[filled], force[filled] / 10, atol=0.01)
+
+
 def weight_and_position(result, low, high):
     x, mass = result.x.values, (result.value * result.weight).values
     inside = (low < x) & (x < high)

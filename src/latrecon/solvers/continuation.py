@@ -1,8 +1,8 @@
 """The search for alpha: path following, with an update of alpha after each Newton step.
 
 The optima form a path in alpha. The iterate follows it loosely, under a barrier that keeps peaks
-broad, until the criterion is near zero. From there on alpha moves only between centred iterates,
-while the barrier is lowered to its final height.
+broad, until the criterion is near zero. From there on it follows strictly: alpha moves only between
+centred iterates, while the barrier is lowered to its final height.
 
 The constants set how many steps that takes. The answer is fixed by the solver's certificate.
 """
@@ -26,6 +26,8 @@ EXTRA_PATIENCE = 2
 
 # The goal is near once the criterion is below this, which is a factor of 1.6 in alpha.
 NEAR = 0.5
+# Loose following is given up after this many steps that came no nearer, since it may be cycling.
+MAX_IDLE_STEPS = 20
 # The path's tangent is worth computing below this criterion, or after a relative step this small.
 TANGENT_CRITERION, TANGENT_STEP = 3.0, 0.1
 # Without a tangent the criterion is taken to rise as ln(chi^2) does, and chi^2 goes as alpha^2.
@@ -47,8 +49,8 @@ LAG = 0.1
 DECADE = log(10)
 # After a Newton step that was cut to half or less, the iterate needs time to catch up.
 SHORT_LENGTH, MOVE_AFTER_SHORT_STEP = 0.5, 1.0
-# Near the goal a move may change ln(u) by this much, but is never held below the second value.
-CHANGE_NEAR_GOAL, LEAST_MOVE_NEAR_GOAL = 3.0, 0.05
+# A strict move may change ln(u) by this much, but is never held below the second value.
+STRICT_CHANGE, LEAST_STRICT_MOVE = 3.0, 0.05
 # A lower barrier moves the optimum already, and makes the tangent out of date.
 MOVE_WITH_BARRIER = 0.5
 
@@ -100,14 +102,16 @@ class Continuation:
         self.solver, self.prior, self.criterion = solver, solver.prior, criterion
         self.tolerance, self.exact, self.jumps = tolerance, exact, jumps
         self.region = TrustRegion()
-        self.near_goal = False
+        # Whether alpha waits for a centred iterate before each move.
+        self.strict = False
+        self.nearest, self.idle_steps = inf, 0
         self.short_steps, self.patience = 0, STALLED_STEPS
 
     def update(self) -> bool:
         """After a Newton step, set the barrier and alpha for the next. True at the goal."""
         solver = self.solver
         self._raise_barrier_if_stalled()
-        if self.near_goal and not solver.centred:
+        if self.strict and not solver.centred:
             return False
         alpha, value = self._position()
         tangent = self._tangent(alpha, value)
@@ -115,7 +119,7 @@ class Continuation:
         resting = value < 0 and tangent.speed < RESTING_SPEED
         ends_at_model = resting and solver.at_model
         near = solver.centred and (abs(value) < NEAR or resting)
-        self.near_goal |= near
+        self._note_progress(value, near)
 
         lowered = near and (self.exact or resting) and self.prior.lower_barrier()
         if lowered:
@@ -132,6 +136,11 @@ class Continuation:
     def _converged(self) -> bool:
         return self.solver.certified if self.exact else self.solver.centred
 
+    def _note_progress(self, value: float, near: bool) -> None:
+        self.idle_steps = 0 if abs(value) < self.nearest else self.idle_steps + 1
+        self.nearest = min(self.nearest, abs(value))
+        self.strict |= near or self.idle_steps >= MAX_IDLE_STEPS
+
     def _raise_barrier_if_stalled(self) -> None:
         """A sharp peak creeps along the grid, a bin for each step. Broadened, it moves at once."""
         solver = self.solver
@@ -147,7 +156,7 @@ class Continuation:
         """
         solver = self.solver
         alpha = solver.alpha
-        if not self.near_goal:
+        if not self.strict:
             alpha = self.prior.reached(solver.u, solver.z, alpha)
         if self.jumps and self.region.brackets_jump:
             return alpha, 0.0
@@ -173,8 +182,8 @@ class Continuation:
             limit = min(limit, MOVE_WITH_BARRIER)
         if speed < FLAT_SPEED and limit == DECADE and abs(alpha / self.solver.alpha - 1) < LAG:
             return -log(max(speed / SPEED_AFTER_LEAP, RESTING_SPEED))
-        if self.near_goal:
-            limit = min(limit, max(CHANGE_NEAR_GOAL / speed, LEAST_MOVE_NEAR_GOAL))
+        if self.strict:
+            limit = min(limit, max(STRICT_CHANGE / speed, LEAST_STRICT_MOVE))
         return limit
 
     def _move(self, alpha: float, move: float, leap: bool) -> None:
