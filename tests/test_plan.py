@@ -72,8 +72,14 @@ def test_a_range_of_x_is_scored_from_the_kept_curves(study, x_range, factor):
     assert choice.runs == 4
 
 
-@pytest.mark.parametrize("score", ["relative_half_width_95", "band_width", "interval_score"])
-@pytest.mark.parametrize("coverage", ["coverage_68", "coverage_95"])
+@pytest.mark.parametrize(
+    ("score", "coverage"),
+    [
+        ("relative_half_width_95", "coverage_95"),
+        ("band_width", "coverage_68"),
+        ("interval_score", "coverage_68"),
+    ],
+)
 def test_a_band_counts_only_where_it_covers(score, coverage):
     summary = make_summary()
     summary[score] = summary["rms_error"]

@@ -21,7 +21,8 @@ RELATIVE_SCORES = (
     "relative_half_width_95",
     "peak_weight_error",
     "im_v_error",
-    *verdict.COVERAGES,
+    "coverage_68",
+    "coverage_95",
 )
 
 
@@ -102,7 +103,7 @@ def plan(
 
     `study` is a study's folder or its summary, and `score` one of its variables. The target is
     `below` or `above` a number, or a percentage such as "5%" if the score is a ratio. A failed run
-    is a miss. A score of a band counts only at settings where the method's bands cover.
+    is a miss. A score of a band counts only at settings where that band covers.
     `x_range` scores the stored curves again over that range. `scenarios` and `methods` name those
     to consider; smeared methods take part only if named.
     """
@@ -184,42 +185,47 @@ def _require(kind: str, names: Sequence[str] | None, valid: Sequence[str] | set[
             raise LatreconError(unknown_name(kind, name, valid))
 
 
-def _scores(case: Case, target: _Target, methods: Mask) -> list[Array]:
-    """The target's score and, if it rests on a band, the coverages over the same range."""
-    names = [target.score, *(verdict.COVERAGES if target.score in verdict.BAND_SCORES else ())]
+def _scores(case: Case, target: _Target, methods: Mask, names: Sequence[str]) -> list[Array]:
+    """The runs' scores of each name over the target's range, and NaN for all other methods."""
     if target.x_range is None:
-        return [case.scores(name) for name in names]
-    from latrecon.analysis.rescoring import rescore
+        scores = [case.scores(name) for name in names]
+    else:
+        from latrecon.analysis.rescoring import rescore
 
-    return rescore(case, names, target.x_range, methods)
+        scores = rescore(case, names, target.x_range, methods)
+    return [np.where(methods[:, None, None], score, np.nan) for score in scores]
 
 
-def _undercovering(case: Case, values: Array, coverages: Sequence[Array]) -> tuple[Mask, list[str]]:
-    """Where, by setting and method, the bands cover too little, and a note on each such method."""
-    scored = np.isfinite(values).any(axis=verdict.RUNS)
-    if not coverages:
-        return np.zeros_like(scored), []
-    inner, outer = (verdict.mean(coverage).centre for coverage in coverages)
-    narrow = scored & ~((inner >= verdict.FAIR_68[0]) & (outer >= verdict.FAIR_95))
+def _undercovering(
+    case: Case, values: Array, coverage: Array, level: int
+) -> tuple[Mask, list[str]]:
+    """Where, by setting and method, a band covers too little, and a note on each such method."""
+    scored = np.asarray(np.isfinite(values).any(axis=verdict.RUNS))
+    covered = verdict.mean(coverage).centre
+    least = verdict.LEAST_COVERAGE[level]
+    narrow = scored & ~(covered >= least)
     notes = []
     for method in np.flatnonzero(narrow.any(axis=(0, 1, 2))).tolist():
         where = narrow[..., method]
         notes.append(
             f"{case.method_label(method)} is left out at {where.sum()} of "
-            f"{scored[..., method].sum()} settings, where its 68% and 95% bands cover "
-            f"{inner[where, method].mean():.0%} and {outer[where, method].mean():.0%} on average."
+            f"{scored[..., method].sum()} settings, where its {level}% band covers "
+            f"{covered[where, method].mean():.0%} on average; it must cover {least:.0%}."
         )
     return narrow, notes
 
 
 def _advise(case: Case, target: _Target) -> Advice:
     allowed = np.isin(case.methods, target.methods) if target.methods else ~case.smeared
-    values, *coverages = _scores(case, target, allowed)
+    if level := verdict.BAND_SCORES.get(target.score):
+        values, coverage = _scores(case, target, allowed, [target.score, f"coverage_{level}"])
+        narrow, band_notes = _undercovering(case, values, coverage, level)
+    else:
+        (values,) = _scores(case, target, allowed, [target.score])
+        narrow, band_notes = np.zeros_like(case.tried), []
     # Turned so that less is better, with failures still at infinity.
     values = np.where(np.isinf(values), np.inf, target.sign * values)
     left_out = [case.methods[m] for m in case.tried_methods if not (target.methods or allowed[m])]
-    values[:, :, :, ~allowed] = np.nan
-    narrow, band_notes = _undercovering(case, values, coverages)
     errors = verdict.median(values)
     hits = (values <= target.sign * target.limit).sum(axis=verdict.RUNS)
     share = hits / np.maximum(errors.runs, 1)

@@ -22,9 +22,15 @@ NEGLIGIBLE_RATIO = 1.05
 # What the 68% band may cover, and the 95% band must, to be called calibrated.
 FAIR_68 = (0.58, 0.78)
 FAIR_95 = 0.90
-COVERAGES = ("coverage_68", "coverage_95")
-# The scores that rest on a band, and so mean nothing unless it covers.
-BAND_SCORES = (*COVERAGES, "band_width", "interval_score", "relative_half_width_95")
+# The scores that rest on a band, and so mean nothing unless it covers, with that band's level.
+BAND_SCORES = {
+    "coverage_68": 68,
+    "coverage_95": 95,
+    "band_width": 68,
+    "interval_score": 68,
+    "relative_half_width_95": 95,
+}
+LEAST_COVERAGE = {68: FAIR_68[0], 95: FAIR_95}
 
 
 class Average(NamedTuple):
@@ -137,7 +143,7 @@ def _rank(values: Array, errors: Average, comparable: np.ndarray) -> Ranking:
 
 def coverage(case: Case) -> tuple[Average, Average]:
     """Of each method's 68% and 95% bands, over all settings."""
-    inner, outer = (mean(over_settings(case.scores(name))) for name in COVERAGES)
+    inner, outer = (mean(over_settings(case.scores(f"coverage_{n}"))) for n in (68, 95))
     return inner, outer
 
 

@@ -30,7 +30,7 @@ def search_path() -> list[Path]:
 def find_set(name: str, first: Sequence[str] = ()) -> Path | None:
     """The folder that holds NAME.info, looked for under `first` and then `search_path()`."""
     _check_name(name)
-    folders = (Path(folder, name) for folder in (*first, *search_path()))
+    folders = (folder / name for folder in [*map(Path, first), *search_path()])
     return next((folder for folder in folders if (folder / f"{name}.info").is_file()), None)
 
 
