@@ -51,8 +51,21 @@ def test_counters_in_any_order(read, order, label):
 
 def test_a_counter_at_the_end_and_large_measurements(read):
     assert_is_the_sample(read([(*SAMPLES[k], CONFIGS[k]) for k in LS_ORDER], **ROWS), range(6))
-    large = np.column_stack([np.round(SAMPLES[:, 0] * 1e6), SAMPLES[:, 1:]])
+    large = np.column_stack([np.round(SAMPLES[:, 0] * 3e5), SAMPLES[:, 1:] * 3e5])
     assert_is_the_sample(read(large, **ROWS), range(6), large)
+
+
+@pytest.mark.parametrize("labels", [CONFIGS / 4, 10**6 + CONFIGS**2])
+def test_counters_that_are_fractions_or_large(read, labels):
+    assert_is_the_sample(read([(labels[k], *SAMPLES[k]) for k in LS_ORDER], **ROWS), range(6))
+
+
+def test_an_array_of_counters_orders_the_samples(tmp_path):
+    for values in (SAMPLES[LS_ORDER], SAMPLES[LS_ORDER].T):
+        np.savez(tmp_path / "a.npz", t=TIMES, cfg=CONFIGS[LS_ORDER], corr=values, beta=6.0)
+        data = latrecon.read(tmp_path / "a.npz", samples="raw", bin_size=2)
+        assert_is_the_sample(data)
+        assert data.attrs["left_out"] == "the array beta"
 
 
 def test_a_second_label_is_a_question(read):

@@ -8,7 +8,7 @@ import numpy as np
 from latrecon.errors import LatreconError
 from latrecon.readers.options import ReadOptions, option
 from latrecon.readers.roles import role_of, roles_of
-from latrecon.readers.selection import error_of_mean, pick
+from latrecon.readers.selection import error_of_mean, pick, simulation_order
 from latrecon.readers.table import Table
 
 MAX_VALUES = 200_000_000
@@ -50,7 +50,8 @@ def contents_of_arrays(arrays: Mapping[str, Any], options: ReadOptions) -> Conte
         columns, used = {field: values[field] for field in values.dtype.names or ()}, [name]
         if not columns:
             options, neighbours = _described(arrays[name], name, vectors, options)
-            columns, used = {"": values}, [name, *neighbours]
+            values, counters = _in_order(values, name, vectors, options)
+            columns, used = {"": values}, [name, *neighbours, *counters]
     complex_names = [name for name, values in columns.items() if np.iscomplexobj(values)]
     columns |= {name: _part(columns[name], options) for name in complex_names}
     table = Table.of_array(columns[""]) if "" in columns else _of_columns(columns)
@@ -68,10 +69,7 @@ def _part(values: np.ndarray, options: ReadOptions) -> np.ndarray:
     # Rounding, in single precision or in a sum of large terms.
     signal, limit = values.imag, 1e-6 * abs(values.real) + 1e-14 * np.nanmax(abs(values.real))
     if options.samples is not None and values.ndim == 2:
-        turn = options.layout == "columns" or (
-            options.layout is None and np.size(options.points or 0) == len(values)
-        )
-        signal, limit = (signal.T, limit.T) if turn else (signal, limit)
+        signal, limit = (np.moveaxis(a, _sample_axis(values, options), 0) for a in (signal, limit))
         signal, limit = signal.mean(0), limit.mean(0) + 5 * error_of_mean(signal, options)
     if (abs(signal) > limit).any():
         raise LatreconError(
@@ -93,12 +91,7 @@ def _described(
     if sum(across) == 1 and options.layout is None:
         update["layout"] = "rows" if across[0] else "columns"
     layout = update.get("layout", options.layout)
-    folder = name.rpartition("/")[0]
-    names = [
-        key
-        for key in vectors
-        if key.rpartition("/")[0] == folder and role_of(key.rpartition("/")[2]) == "point"
-    ]
+    names = _neighbours(name, vectors, "point")
     if dims and layout in ("rows", "columns") and dims[layout == "rows"] in vectors:
         names = [dims[layout == "rows"]]
     if options.point_column in vectors:
@@ -111,6 +104,30 @@ def _described(
         if options.point_column in vectors:
             update["point_column"] = None
     return options.model_copy(update=update), names if "points" in update else []
+
+
+def _neighbours(name: str, vectors: Mapping[str, Any], role: str) -> list[str]:
+    places = {key: key.rpartition("/") for key in vectors}
+    folder = name.rpartition("/")[0]
+    return [key for key, (home, _, own) in places.items() if (home, role_of(own)) == (folder, role)]
+
+
+def _in_order(
+    values: np.ndarray, name: str, vectors: Mapping[str, Any], options: ReadOptions
+) -> tuple[np.ndarray, list[str]]:
+    """The samples sorted by a neighbouring array of their numbers, and that array's name."""
+    axis = _sample_axis(values, options)
+    for key in _neighbours(name, vectors, "sample") if options.samples else ():
+        labels = _load(vectors[key])
+        if len(set(labels)) == len(labels) == values.shape[axis]:
+            return values.take(simulation_order(labels), axis), [key]
+    return values, []
+
+
+def _sample_axis(values: np.ndarray, options: ReadOptions) -> int:
+    if options.layout is None:
+        return int(np.size(options.points or 0) == len(values))
+    return int(options.layout == "columns")
 
 
 def _load(array: Any) -> np.ndarray:

@@ -1,8 +1,5 @@
 """Data from samples, in the order of the simulation. `wide` finds those in rows or columns."""
 
-import re
-from collections.abc import Iterable
-
 import numpy as np
 
 from latrecon.arrays import Array
@@ -11,7 +8,7 @@ from latrecon.errors import LatreconError
 from latrecon.readers.cells import is_whole
 from latrecon.readers.columns import find_columns, free_columns, named_column
 from latrecon.readers.options import ReadOptions, option, refuse_unused
-from latrecon.readers.selection import in_range
+from latrecon.readers.selection import in_range, simulation_order
 from latrecon.readers.table import Table
 from latrecon.readers.wide import in_rows_or_columns
 
@@ -36,7 +33,7 @@ def data_of_samples(table: Table, options: ReadOptions) -> Data:
     else:
         points, values, labels, indexed = in_rows_or_columns(table, layout == "rows", options)
     if labels is not None and len(set(labels)) == len(labels):
-        values = values[_simulation_order(labels)]
+        values = values[simulation_order(labels)]
     data = Data.from_samples(points, values, options.samples, options.bin_size)
     if options.n_samples is not None:
         data.n_samples = min(options.n_samples, data.n_samples or len(values))
@@ -53,16 +50,6 @@ def _layout(table: Table, options: ReadOptions) -> str:
         f"it has {len(table.cells)} rows and {table.width} columns; say with {option('layout')} "
         "whether the samples are its rows, its columns, or long (a line for each value)"
     )
-
-
-def _simulation_order(labels: Iterable[object]) -> list[int]:
-    """By the numbers in the labels. Streams, as in a10 and b10, keep the order of the file."""
-    streams: dict[str, int] = {}
-    keys: list[tuple[float, ...]] = []
-    for label in labels:
-        parts = re.split(r"(\d+(?:\.\d+)?)", str(label))
-        keys.append((streams.setdefault("#".join(parts[::2]), len(keys)), *map(float, parts[1::2])))
-    return sorted(range(len(keys)), key=keys.__getitem__)
 
 
 def _long(table: Table, options: ReadOptions) -> tuple[Array, Array, np.ndarray | None]:

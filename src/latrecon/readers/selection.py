@@ -1,6 +1,7 @@
 """The dataset and range of points to keep, and the units and order of the result."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -23,6 +24,16 @@ def in_range(points: Array, options: ReadOptions) -> np.ndarray:
             f"no point lies in [{low:g}, {high:g}]; they span [{times.min():g}, {times.max():g}]"
         )
     return keep
+
+
+def simulation_order(labels: Iterable[object]) -> list[int]:
+    """By the numbers in the labels. Streams, as in a10 and b10, keep the order of the file."""
+    streams: dict[str, int] = {}
+    keys: list[tuple[float, ...]] = []
+    for label in labels:
+        parts = re.split(r"(\d+(?:\.\d+)?)", str(label))
+        keys.append((streams.setdefault("#".join(parts[::2]), len(keys)), *map(float, parts[1::2])))
+    return sorted(range(len(keys)), key=keys.__getitem__)
 
 
 def error_of_mean(samples: Array, options: ReadOptions) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError, unknown_name
-from latrecon.readers.cells import DECIMAL_COMMA, THOUSANDS, is_numeric, number
+from latrecon.readers.cells import DECIMAL_COMMA, THOUSANDS, is_numeric, is_whole, number
 from latrecon.readers.options import Column, ReadOptions, option
 from latrecon.readers.roles import role_of, roles_of
 
@@ -167,6 +167,9 @@ def headed(table: Table, titles: Sequence[Row], comments: Sequence[Row]) -> Tabl
         # Headings such as t3 t4 t5 may give none to the samples' counter.
         if len(names) == width - 1 > 2 and all(re.fullmatch(r"\D+\d+\)?", n) for n in names):
             names = ("", *names)
+        # "t: 3 4 5" may say what the headings are.
+        if len(names) == width + 1 and all(map(is_numeric, names[1:])):
+            names = names[role_of(names[0].rstrip(":")) == "point" :]
         if len(names) == width and 2 * sum(map(bool, names)) > width:
             fitting[line] = names
     best = max(reversed(fitting), key=lambda line: _telling(fitting[line]), default=0)
@@ -185,9 +188,8 @@ def table_of_rows(rows: Sequence[Row], comments: Sequence[Row] = (), unit: str =
     start = next((i for i, (_, cells) in enumerate(rows) if is_data(cells, usual)), None)
     if start is None:
         raise LatreconError("it holds no rows of numbers")
-    # A heading may be made of numbers, after a first cell such as "config".
-    if start + 1 < len(rows) and not is_numeric(rows[start][1][0]):
-        start += is_numeric(rows[start + 1][1][0])
+    if start + 1 < len(rows) and is_numeric(rows[start + 1][1][0]):
+        start += _is_heading_of_numbers(rows[start][1], rows[:start])
     body = rows[start:]
     lengths = np.array([_used_length(cells) for _, cells in body])
     # The commonest length, and the greatest of equals.
@@ -208,6 +210,13 @@ def table_of_rows(rows: Sequence[Row], comments: Sequence[Row] = (), unit: str =
     table = headed(Table(grid, lines, (), _has_decimal_commas(grid), unit), rows[:start], comments)
     margin = int(np.argmax((grid != "").any(axis=0)))
     return replace(table, cells=grid[:, margin:], names=table.names[margin:])
+
+
+def _is_heading_of_numbers(cells: Sequence[Any], above: Sequence[Row]) -> bool:
+    """As "config 3 4 5", and unlike a first row of data with a spoilt first cell."""
+    rest = np.array([number(str(c).replace(",", ".")) for c in cells if is_numeric(c)], float)
+    named = any(role_of(str(r[0])) and _used_length(r) == _used_length(cells) for _, r in above)
+    return not (is_numeric(cells[0]) or named) and (is_whole(rest) or all(np.diff(rest) > 0))
 
 
 def _used_length(cells: Sequence[Any]) -> int:

@@ -42,6 +42,8 @@ def text_lines(path: Path, skip_rows: int = 0) -> tuple[list[Line], list[Line]]:
     text = text.replace("\N{MINUS SIGN}", "-").replace("*^", "e")
     lines, comments = [], []
     for count, line in enumerate(text.splitlines(), 1):
+        # Mathematica's lists have a row in each pair of braces.
+        line = line.strip("{}, ") if line.lstrip()[:1] == "{" else line
         bare = line.strip()
         if count <= skip_rows or not bare:
             continue

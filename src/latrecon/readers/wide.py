@@ -26,8 +26,11 @@ def in_rows_or_columns(
         raise LatreconError(f"give only one of {option('points')} and {option('point_column')}")
     side = named_column(table, "sample" if in_rows else "point", options)
     columns = _measured_columns(table, side, options)
-    if side is None and columns and columns[0] > 0 and table.names[:1] == ("",):
-        side = 0
+    if side is None and columns and table.names:
+        # Before numbered headings, an unnamed column labels the rows, and any name may be a point.
+        before = [i for i in _candidates(table, options) if i < columns[0]]
+        before = [i for i in before if not (in_rows and table.names[i])]
+        side = next((i for i in before[::-1] if table.roles[i] not in ("value", "error")), None)
     # From here on both layouts are alike: a sample to a row.
     body = table.part(columns, transposed=not in_rows)
     names = np.array([table.names[i] for i in columns]) if table.names else None
@@ -63,10 +66,13 @@ def in_rows_or_columns(
     return points[keep], values[real], None if labels is None else labels[rows][real], indexed
 
 
+def _candidates(table: Table, options: ReadOptions) -> list[int]:
+    return sorted(set(free_columns(table, options)) - set(map(table.index, options.where)))
+
+
 def _measured_columns(table: Table, side: int | None, options: ReadOptions) -> list[int]:
     """Among numbered headings, as jack_1 or t3, those without a number hold something else."""
-    taken = {side, *map(table.index, options.where)}
-    columns = [i for i in free_columns(table, options) if i not in taken]
+    columns = [i for i in _candidates(table, options) if i != side]
     if not table.names:
         return columns
     numbered = [i for i in columns if _NUMBER.search(table.names[i].replace("Unnamed: 0", ""))]
@@ -79,17 +85,15 @@ def _measured_columns(table: Table, side: int | None, options: ReadOptions) -> l
 def _points_of_headings(names: np.ndarray, table: Table, options: ReadOptions) -> Array | None:
     """The number that varies among headings such as t3, C(3) or "nu = 0.5"."""
     forms = {_NUMBER.sub("#", name).casefold().replace(" ", "") for name in names}
-    if not any("#" in form for form in forms):
-        table.left_out.append(f"the headings {', '.join(names):.60}")
-        return None
-    if len(forms) == 1:
+    numbered = any("#" in form for form in forms)
+    if numbered and len(forms) == 1:
         found = np.array([_NUMBER.findall(name.replace(",", ".")) for name in names], float)
         varying = found[:, np.ptp(found, axis=0) > 0]
         # Programs call their columns V1, V2 or col1, col2, whatever the times are.
         plain = re.fullmatch(r"#|(.*[\W_])?(t|tau|nu|time)_?#|.*[(\[=]#.*", forms.pop())
         if varying.shape[1] == 1 and (plain or varying[0, 0] not in (1, 2)):
             return varying[:, 0]
-    if options.points is None:
+    if numbered and options.points is None:
         raise LatreconError(
             f"cannot tell the points from the headings {', '.join(names):.60}; give them with "
             f"{option('points')}, and leave out other columns with {option('skip_columns')}"
@@ -105,9 +109,13 @@ def _counter(body: Table, values: Array, wanted: bool, options: ReadOptions) -> 
     if len(rest) < 2 or (isinstance(options.points, tuple) and len(options.points) == body.width):
         return None
     whole, words = (rest == np.round(rest)).all(axis=0), np.isnan(rest[:, 0]).all()
-    steps = np.diff(np.sort(rest[:, 0]))
+    first, steps = rest[:, 0], np.diff(np.sort(rest[:, 0]))
+    # The time of the simulation need not be whole.
+    whole[0] |= steps.size > 3 and np.ptp(steps) < 1e-9 * steps[0]
     counts = np.abs(rest).min(axis=0) < _LARGE
-    counts[0] |= (np.diff(rest[:, 0]) > 0).all() or np.ptp(steps) == 0
+    counts[0] |= (np.diff(first) > 0).all() or first.min() > 1e3 * np.abs(rest[:, 1:2]).max(
+        initial=0
+    )
     trivial = (rest == 0).all(axis=0) | (rest == 1).all(axis=0)
     found = np.flatnonzero(whole & counts & ~trivial).tolist() if not whole.all() else []
     if wanted and words and len(set(body.cells[:, 0])) > 1:
