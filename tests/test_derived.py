@@ -48,3 +48,51 @@ def test_the_loops_error_shows_that_its_width_is_unknown():
     found = potential("htl_loop", np.linspace(-126, 189, 1000), 0)
     assert abs(found.im_v + 0.134723) < 2 * found.im_v_error
     assert found.im_v_error > 0.134723
+
+
+@pytest.mark.parametrize(
+    "method", ["gp", {"name": "positive_sampling", "points": 20, "chains": 2, "draws": 300}]
+)
+def test_stat_is_the_response_to_the_noise_and_syst_the_rest(method):
+    nu = np.array([0.8, 1.6, 2.4])
+    exact = latrecon.mock("beta", nu, noise=0).mean
+
+    def solve(shift):
+        data = latrecon.Data(nu, exact + 0.01 * shift, 0.01)
+        return latrecon.reconstruct(data, "cosine", method, GRID, sum_rules={0: 1})
+
+    def mean_x(shift):
+        return derived.moments(solve(shift), [1]).value.item()
+
+    response = [(mean_x(step) - mean_x(-step)) / 2 for step in np.eye(3)]
+    result = solve(0)
+    moment = derived.moments(result, [1]).squeeze()
+    assert moment.stat == pytest.approx(np.linalg.norm(response), rel=0.2)
+    posterior = (result.draws * result.weight * result.x).sum("x").std().item()
+    assert moment.error == pytest.approx(posterior, rel=0.1) and moment.syst > moment.stat / 2
+    # Earlier versions stored no noise_draws.
+    assert derived.moments(result.drop_vars("noise_draws"), [1]).error == pytest.approx(posterior)
+
+
+@pytest.mark.parametrize(
+    ("method", "kernel"), [("br", "laplace"), ("mem", "laplace"), ("neural_network", "cosine")]
+)
+def test_the_stored_curves_are_those_behind_the_band(method, kernel):
+    points = np.arange(12.0)
+    data = latrecon.Data(points, np.exp(-0.5 * points), 1e-3 * np.exp(-0.5 * points))
+    if kernel == "cosine":
+        data = latrecon.mock("beta", points, noise=1e-2)
+    result = latrecon.reconstruct(data, kernel, method, GRID * (3 if kernel == "laplace" else 1))
+    # So narrow a Gaussian picks out single bins.
+    bins = derived.smear(result, 1e-5)
+    unit = result.weight * norm.pdf(0, scale=1e-5)
+    for part in ("stat", "syst"):
+        np.testing.assert_allclose(bins[part] / unit, result[part], rtol=1e-6, atol=1e-12)
+
+
+def test_an_even_function_is_smeared_with_its_mirror_image():
+    data = latrecon.Data(np.arange(1.0, 9), np.ones(8), 0.1)
+    kernel = {"name": "bosonic", "extent": 16}
+    result = latrecon.reconstruct(data, kernel, "backus_gilbert", GRID * 4, errors=False)
+    result["value"][:] = 0.01
+    np.testing.assert_allclose(derived.smear(result, 0.25, [0, 0.2, 2]).value, 0.01, rtol=1e-3)

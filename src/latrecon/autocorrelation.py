@@ -46,7 +46,7 @@ def measure(spread: Array) -> Autocorrelation | None:
     unit = spread / np.where(size > 0, size, 1.0)
     neighbours = float(np.vdot(unit[1:], unit[:-1]) / np.count_nonzero(size))
     # The chain's own components would gather its slow chance fluctuations in the first few.
-    components = unit @ _principal_axes(unit[1:] - neighbours * unit[:-1])
+    components = unit @ _principal_axes(unit[1:] - max(neighbours, 0.0) * unit[:-1])
     functions = _functions(components)
 
     # Each later component is one more chance of a false alarm, so it needs more evidence.

@@ -129,6 +129,7 @@ class Data:
             attrs |= {"autocorrelation": round(found.neighbours, 2), "tau_int": found.tau_int}
             if automatic:
                 spread, independent = found.spread, found.effective_samples
+                attrs["effective_samples"] = independent
         error = np.sqrt(factors[kind] / (bins - 1)) * np.linalg.norm(spread, axis=0)
         mean = values[0] + shifted.mean(axis=0)
         data = cls(points, mean, error, n_samples=independent, attrs=attrs)

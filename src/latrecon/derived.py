@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from latrecon.arrays import Array, finite_array
 from latrecon.errors import LatreconError
 from latrecon.estimate import LEVELS, SIGMAS
+from latrecon.kernels import stored_kernel
 from latrecon.peaks import FoundPeak, find_peaks
 from latrecon.potential import fit_potential
 from latrecon.smearing import gaussian
@@ -30,12 +31,16 @@ def moments(result: xr.Dataset, orders: Sequence[float] = (0, 1, 2)) -> xr.Datas
 
 
 def smear(result: xr.Dataset, width: float, centres: ArrayLike | None = None) -> xr.Dataset:
-    """f smeared with a unit-area Gaussian of standard deviation `width`."""
+    """f smeared with a unit-area Gaussian of standard deviation `width`, at `centres`.
+
+    Where the kernel says that f is even, its mirror image at x < 0 counts too.
+    """
     if not 0 < width < np.inf:
         raise LatreconError(f"the smearing width must be positive, not {width}")
     x = result["x"].values
     at = x[:: 1 + x.size // 2000] if centres is None else finite_array(centres, "centres", 1)
-    return _linear(result, gaussian(width)(at[:, None], x), "x", at)
+    even = "kernel" in result.attrs and stored_kernel(result.attrs).even
+    return _linear(result, gaussian(width, even)(at[:, None], x), "x", at)
 
 
 def _linear(result: xr.Dataset, functions: Array, dim: str, labels: Array) -> xr.Dataset:

@@ -20,7 +20,8 @@ def of_data(path: Path, data: Data) -> str:
     text = f"{path}: {len(data)} {kind} points on [{data.points[0]:g}, {data.points[-1]:g}]"
     if "points_are" in data.attrs:
         text += " (numbered from 0, as the file gives none)"
-    text += f", from {data.n_samples} samples" if data.n_samples else ""
+    samples = "effective samples" if "effective_samples" in data.attrs else "samples"
+    text += f", from {data.n_samples} {samples}" if data.n_samples else ""
     return "\n".join([text, *remarks(data.attrs, ON_DATA)])
 
 

@@ -14,6 +14,7 @@ from latrecon.problem import Problem
 from latrecon.solvers.flat_posterior import FlatPosterior
 from latrecon.solvers.least_squares import fitting_system
 from latrecon.solvers.nuts import mixing, sample
+from latrecon.solvers.resampling import matching_noise
 
 FAMILIES = ("pdf",)
 
@@ -121,18 +122,14 @@ def bin_averages(curves: Array, edges: Array, low: Array, high: Array) -> Array:
 
 
 def _noise_parts(draws: Array, white_matrix: Array, seed: int) -> Array:
-    """The part of each draw that the data's noise causes, uncorrelated with the rest of it.
-
-    The posterior mean responds to the whitened data by its covariance with their fit. A draw's own
-    fit, topped up to unit variance, stands for the noise.
-    """
-    spread = draws - draws.mean(axis=0)
+    """The part of each draw that the data's noise causes, uncorrelated with the rest of it."""
+    spread, count = draws - draws.mean(axis=0), len(draws)
     left, singular, _ = np.linalg.svd(spread @ white_matrix.T, full_matrices=False)
     # A fit varies no more than the data do, but for the chains' own noise.
-    deviation = np.minimum(singular / np.sqrt(len(draws)), 1.0)
-    fit = left * deviation * np.sqrt(len(draws))
-    rest = np.random.default_rng(seed).standard_normal(fit.shape) * np.sqrt(1 - deviation**2)
-    return (fit + rest) @ (fit.T @ spread) / len(draws)
+    singular = np.minimum(singular, np.sqrt(count))
+    fits = left * singular
+    noise = matching_noise(fits, singular**2 / count, np.random.default_rng(seed))
+    return noise @ (fits.T @ spread / count)
 
 
 def _add_band(

@@ -11,6 +11,7 @@ from scipy.special import ndtr, ndtri, softmax
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.problem import Problem
+from latrecon.solvers.resampling import matching_noise
 
 # Components that hold this share of the weight between them are left out.
 NEGLIGIBLE = 2e-3
@@ -88,34 +89,33 @@ class Posteriors:
         smooth = (z[..., :modes].reshape(-1, modes) @ priors.root.T).reshape(*z.shape[:2], nodes)
         return smooth * priors.envelope[which, None] + z[..., modes:] @ priors.shifts[which]
 
-    def moments(self, which: np.ndarray) -> Array:
-        """The mean, the variance, and the part of it that the noise causes, at each node."""
+    def moments(self, which: np.ndarray) -> tuple[Array, ...]:
+        """The mean and variance at each node, and three arrays that the noise's share needs.
+
+        With the data in units of their noise, these are the mean's response to them (row, node),
+        its residual (row), and the residual's response (row, row).
+        """
         priors = self.priors
         gain = self.curves(self.gain[which], which)
         mean = priors.mean[which] + (self.surprise[which, None] @ gain)[:, 0]
         before = priors.envelope[which] ** 2 * (priors.root**2).sum(axis=1)
         before += (priors.shifts[which] ** 2).sum(axis=1)
         after = np.maximum(before - np.einsum("krn,krn->kn", gain, gain), 1e-14 * before)
-        noise = (self.whitener[which] * self.data.noise).mT @ gain
-        return np.array([mean, after, np.einsum("krn,krn->kn", noise, noise)])
+        seen = self.whitener[which] * self.data.noise
+        residual = (self.surprise[which, None] @ seen)[:, 0]
+        return mean, after, seen.mT @ gain, residual, seen.mT @ seen
 
-    def draws(self, which: np.ndarray, rng: np.random.Generator) -> Array:
+    def draws(self, which: np.ndarray, rng: np.random.Generator) -> tuple[Array, Array]:
         """A draw of the prior, corrected by its own miss of the data, is one of the posterior.
 
-        Gives (component, 2, node): the draw, and the part of it that the noise causes.
+        Gives the curves, and their residuals in units of the noise.
         """
-        gain = self.gain[which]
+        gain, seen = self.gain[which], self.whitener[which] * self.data.noise
         z = rng.standard_normal((which.size, 1, gain.shape[2]))
-        noise = rng.standard_normal((which.size, 1, gain.shape[1])) * self.data.noise
-        shift = -noise @ self.whitener[which].mT
-        miss = self.surprise[which, None] - z @ gain.mT + shift
-        curves = self.curves(np.concatenate([z + miss @ gain, shift @ gain], axis=1), which)
-        curves[:, 0] += self.priors.mean[which]
-        return curves
-
-    def parameters(self, which: np.ndarray) -> Array:
-        """The trace of the map from the data to their fit: the effective number of parameters."""
-        return self.data.noise.size - ((self.whitener[which] * self.data.noise) ** 2).sum((1, 2))
+        noise = rng.standard_normal((which.size, 1, gain.shape[1]))
+        miss = self.surprise[which, None] - z @ gain.mT - noise @ seen.mT
+        curves = self.priors.mean[which] + self.curves(z + miss @ gain, which)[:, 0]
+        return curves, (noise + miss @ seen)[:, 0]
 
 
 class Mixture:
@@ -131,10 +131,20 @@ class Mixture:
         self.group = np.searchsorted(starts, kept, side="right") - 1
         self.member = kept - starts[self.group]
         parts = [groups[g].moments(self.member[self.group == g]) for g in np.unique(self.group)]
-        self.means, self.variances, noise = np.concatenate(parts, axis=1)
+        self.means, self.variances, responses, residuals, leftovers = map(
+            np.concatenate, zip(*parts, strict=True)
+        )
         self.mean = self.weight @ self.means
         self.variance = self.weight @ (self.variances + (self.means - self.mean) ** 2)
-        self.noise_variance = np.minimum(self.weight @ noise, self.variance)
+        self.residual = self.weight @ residuals
+        # The data move each component, and also shift the weight to those that then fit better.
+        shifts = (self.residual - residuals).T * self.weight
+        # (row, node): the change of the mean for each unit of noise.
+        self.response = np.tensordot(self.weight, responses, 1) + shifts @ (self.means - self.mean)
+        # (row, row): the same for the fit of the data. It is also that fit's posterior covariance.
+        self.hat = np.eye(self.residual.size) - np.tensordot(self.weight, leftovers, 1)
+        self.hat += shifts @ (self.residual - residuals)
+        self.noise_variance = np.minimum((self.response**2).sum(axis=0), self.variance)
 
     @property
     def tension(self) -> float:
@@ -148,11 +158,8 @@ class Mixture:
 
     @property
     def parameters(self) -> float:
-        """The effective number of fitted parameters, averaged over the components."""
-        counts = [
-            self.groups[g].parameters(self.member[self.group == g]) for g in np.unique(self.group)
-        ]
-        return float(self.weight @ np.concatenate(counts))
+        """The effective number of fitted parameters."""
+        return float(self.hat.trace())
 
     @property
     def shares(self) -> Array:
@@ -189,13 +196,17 @@ class Mixture:
                 break
         return self.mean + place.reshape(shares.size, -1) * spread
 
-    def draws(self, count: int, seed: int) -> Array:
-        """(2, draw, node): draws of the posterior, and the part of each that the noise causes."""
+    def draws(self, count: int, seed: int) -> tuple[Array, Array]:
+        """Draws of the posterior, and the part of each that the noise causes."""
         rng = np.random.default_rng(seed)
         picked = np.searchsorted(np.cumsum(self.weight), (np.arange(count) + 0.5) / count)
         group, member = self.group[picked], self.member[picked]
-        curves = [self.groups[g].draws(member[group == g], rng) for g in np.unique(group)]
-        return rng.permutation(np.concatenate(curves)).swapaxes(0, 1)
+        parts = [self.groups[g].draws(member[group == g], rng) for g in np.unique(group)]
+        order = rng.permutation(count)
+        curves, residuals = (np.concatenate(part)[order] for part in zip(*parts, strict=True))
+        variance, axes = np.linalg.eigh(self.hat)
+        fits = (self.residual - residuals) @ axes
+        return curves, matching_noise(fits, variance, rng) @ axes.T @ self.response
 
 
 class Model(NamedTuple):

@@ -15,3 +15,14 @@ def unit_noise(count: int, size: int, seed: int) -> Array:
     rank = min(count - 1, size)
     left, _, right = np.linalg.svd(noise - noise.mean(axis=0), full_matrices=False)
     return left[:, :rank] @ right[:rank] * np.sqrt(count * size / rank)
+
+
+def matching_noise(fits: Array, variance: Array, rng: np.random.Generator) -> Array:
+    """Unit noise for each posterior draw, which accounts for all that the noise causes in it.
+
+    `fits` is (draw, direction): each draw's fit of the whitened data about the mean fit, along
+    uncorrelated directions of that `variance`. A posterior mean responds to the data by its
+    covariance with the fit, so the fit need only be topped up to unit variance.
+    """
+    rest = rng.standard_normal(fits.shape) * np.sqrt(np.clip(1 - variance, 0.0, 1.0))
+    return fits / np.sqrt(np.maximum(variance, 1.0)) + rest
