@@ -102,6 +102,17 @@ def test_the_noise_at_a_point_does_not_depend_on_the_other_points(model, short, 
         np.testing.assert_allclose(few.slope.cov, many.slope.cov[shared], rtol=1e-8)
 
 
+def test_points_that_drown_in_noise_leave_the_reconstruction_alone():
+    model = {"name": "correlated", "growth": 100, "span": 5, "length": 0.01}
+    data = latrecon.mock("pdf_a", np.arange(13), 1e-2, noise_model=model)
+    x = (np.arange(50) + 0.5) / 50
+    few, many = (
+        latrecon.reconstruct(part, "cosine", "gp", x) for part in (data.take(np.arange(8)), data)
+    )
+    half_width = (few.upper - few.lower).sel(level=0.68) / 2
+    assert (abs(many.value - few.value) < 0.3 * half_width).all()
+
+
 def test_the_span_sets_the_growth_and_the_correlation_length():
     model = {"name": "correlated", "growth": 100, "length": 0.4, "span": 5}
     data = latrecon.mock("pdf_b", [3, 5, 10], 1e-3, noise_model=model)

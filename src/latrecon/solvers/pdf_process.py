@@ -21,6 +21,8 @@ CENTRE, SPREAD = np.array([0.0, 1.35]), np.array([0.6, 0.45])
 LIMITS = (-3.0, 4.5)
 # The relative width of the prior of N about its estimate.
 NORM_SPREAD = 0.3
+# A datum of fewer errors than this may be large by noise alone, and does not set the data's size.
+SIGNIFICANT = 5.0
 
 
 class Texture(NamedTuple):
@@ -101,7 +103,8 @@ class _Shapes:
         self.data = Measurements.of(problem, matrix, weight**-0.5)
         # N is estimated as if no datum were better than 5%, which a mere shape cannot match.
         mean, error = problem.mean, problem.whiten.scale
-        self.trust = 1 / (error**2 + (0.05 * np.abs(mean).max()) ** 2)
+        size = np.abs(mean).max(initial=0.0, where=np.abs(mean) > SIGNIFICANT * error)
+        self.trust = 1 / (error**2 + (0.05 * size) ** 2)
         self.target, self.power = self.trust * mean, self.trust @ (mean**2 + error**2)
 
     def condition(
