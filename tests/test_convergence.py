@@ -19,9 +19,9 @@ def test_an_ordinary_problem_is_solved(seed):
         assert kind == "ok", f"{case.label}: {detail}"
 
 
-@pytest.mark.parametrize("seed", [423, 1148, 2124, 3832], ids=["late", "later", "model", "cycle"])
+@pytest.mark.parametrize("seed", [423, 1148, 2124, 3832, 100237])
 def test_a_hard_problem_is_solved_by_both_priors(seed):
-    """Two late windows, a default model that fits, and a path on which loose following cycles."""
+    """Two late windows, a model that fits, a path that invites cycles, and a near jump of chi^2."""
     assert [outcome(draw(seed), method)[0] for method in ("br", "mem")] == ["ok", "ok"]
 
 

@@ -67,24 +67,26 @@ class TrustRegion:
 
     # A change of sign is an overshoot if more than this share of the criterion is left.
     OVERSHOOT = 0.3
-    # The radius grows back by this factor, until so many overshoots show that it was too long.
-    GROWTH, MAX_OVERSHOOTS = 1.5, 3
-    # One per cent in alpha, which makes no visible difference to a solution.
-    LEAST_RADIUS = 0.01
+    # Two half steps cross a bracket. More on one side show that it was false, and the radius grows.
+    STEPS_IN_BRACKET = 2
+    # A sign may change at one and the same alpha, which must not leave a radius of zero.
+    LEAST_RADIUS = 1e-6
     # Newton's method finds a smooth zero in fewer tries, and overshoots it once at most.
     TRIES_AT_JUMP, OVERSHOOTS_AT_JUMP = 5, 2
 
     def __init__(self) -> None:
         self.radius, self.value, self.alpha = DECADE, 0.0, 1.0
-        self.overshoots = self.tries = 0
+        self.overshoots = self.since_overshoot = self.tries = 0
 
     def observe(self, value: float, alpha: float) -> None:
         if value * self.value < 0 and abs(value) > self.OVERSHOOT * abs(self.value):
-            self.overshoots += 1
+            self.overshoots, self.since_overshoot = self.overshoots + 1, 0
             bracket = min(abs(log(alpha / self.alpha)), self.radius)
             self.radius = max(bracket / 2, self.LEAST_RADIUS)
-        elif self.overshoots < self.MAX_OVERSHOOTS:
-            self.radius = min(self.GROWTH * self.radius, DECADE)
+        else:
+            self.since_overshoot += 1
+            if self.since_overshoot > self.STEPS_IN_BRACKET:
+                self.radius = min(2 * self.radius, DECADE)
         self.value, self.alpha = value, alpha
         self.tries += abs(value) < NEAR
 
