@@ -42,13 +42,14 @@ def text_lines(path: Path, skip_rows: int = 0) -> tuple[list[Line], list[Line]]:
     text = text.replace("\N{MINUS SIGN}", "-").replace("*^", "e")
     lines, comments = [], []
     for count, line in enumerate(text.splitlines(), 1):
-        # Mathematica's lists have a row in each pair of braces.
-        line = line.strip("{}, ") if line.lstrip()[:1] == "{" else line
         bare = line.strip()
         if count <= skip_rows or not bare:
             continue
-        if _COMMENT.match(bare):
+        if not bare[0].isdigit() and _COMMENT.match(bare):
             comments.append((count, bare.lstrip("#%!/ ")))
+        elif bare[0] == "{":
+            # Mathematica's lists have a row in each pair of braces.
+            lines.append((count, bare.strip("{}, ")))
         else:
             lines.append((count, _REMARK.sub("", line) if "#" in line else line))
     if not lines:
@@ -69,13 +70,13 @@ def text_table(lines: list[Line], comments: list[Line]) -> Table:
     if len(top[0][1]) == width - 1 and all(text[:1] == '"' for _, text in lines[:20]):
         top[0] = (top[0][0], ["", *top[0][1]])
     start = next((i for i, (_, cells) in enumerate(top) if is_data(cells, width)), 0)
-    numbers, body = zip(*lines[start:], strict=True)
     try:
-        values = _plain_numbers("\n".join(body), separator)
+        values = _plain_numbers("\n".join([text for _, text in lines[start:]]), separator)
     except ValueError:
         # Not plain numbers in a rectangle: labels, other notations, or a fault to be located.
         return table_of_rows(top + split(lines[20:]), notes)
-    return headed(Table(values, np.array(numbers)), top[:start], notes)
+    numbers = np.array([count for count, _ in lines[start:]])
+    return headed(Table(values, numbers), top[:start], notes)
 
 
 def _plain_numbers(text: str, separator: str | None) -> np.ndarray:
