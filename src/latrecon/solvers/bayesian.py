@@ -18,6 +18,14 @@ from latrecon.solvers.newton import Newton, NotConvergedError, Prior, with_enoug
 from latrecon.solvers.resampling import unit_noise
 
 MAX_DRAW_VALUES = 100_000_000
+# The width of a peak that the data do not resolve is set by alpha, so the systematic band varies
+# it by these factors. They are empirical; docs/calibration.md has the coverage that they give.
+ALPHA_FACTORS = (1 / 6, 4)
+# The relative miss of chi^2 above its floor, in a result and in a mere variant.
+CHI2_TOLERANCE, ROUGH_CHI2_TOLERANCE = 1e-4, 0.02
+# A resample that starts from the central solution gets about the steps of a fresh search. After
+# so many have failed, the others do not try.
+WARM_STEPS, MAX_WARM_FAILURES = 20, 3
 
 
 class BayesianOptions(BaseOptions):
@@ -60,7 +68,7 @@ def fixed_chi2(wanted: float | None, exact: bool = True) -> Rule:
         target = floor.chi2 + floor.directions
         if wanted is not None and wanted > floor.chi2 + 0.01:
             target = wanted
-        solver.fit_to(target, floor.chi2, 1e-4 if exact else 0.02, exact)
+        solver.fit_to(target, floor.chi2, CHI2_TOLERANCE if exact else ROUGH_CHI2_TOLERANCE, exact)
         return solver.u, target
 
     return rule
@@ -123,8 +131,7 @@ def bayesian_estimate(
         estimate.draws = np.maximum(draws, 0.0) if positive else draws
         variants = [rule(start(values), floor)[0] for values in model.alternatives()]
         if problem.kernel.family == "spectrum":
-            # The width of a peak that the data do not resolve is set by alpha.
-            variants += [fixed_alpha(solver.alpha * f)(start(), floor)[0] for f in (1 / 6, 4)]
+            variants += [fixed_alpha(solver.alpha * f)(start(), floor)[0] for f in ALPHA_FACTORS]
             if rival is not None:
                 variants.append(fixed_chi2(None, exact=False)(start(prior=rival), floor)[0])
         estimate.variants = system.curve(np.array(variants))
@@ -134,7 +141,11 @@ def bayesian_estimate(
 
 
 def _responses(start: Callable[[], Newton], alpha: float, noises: Array) -> Array:
-    """The change of u under each noise. Resamples carry twice the noise, so alpha is held."""
+    """The change of u under each noise.
+
+    A resample adds noise to data that are noisy already, so its chi^2 is about N too high and
+    cannot fix alpha. The central alpha is used again.
+    """
     rough = start()
     rough.move_to(alpha, exact=False)
     centre = rough.fork()
@@ -145,7 +156,7 @@ def _responses(start: Callable[[], Newton], alpha: float, noises: Array) -> Arra
         twin = centre.fork(noise)
         try:
             # Where sharp peaks move, the iterate with its guiding barrier is the better start.
-            twin.converge(max_steps=20 if restarts < 3 else 0)
+            twin.converge(max_steps=WARM_STEPS if restarts < MAX_WARM_FAILURES else 0)
         except NotConvergedError:
             twin, restarts = rough.fork(noise), restarts + 1
             twin.move_to(alpha)

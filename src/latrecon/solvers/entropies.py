@@ -17,10 +17,8 @@ class BRPrior(PositivePrior):
     def __init__(self, system: LeastSquares, model: Array) -> None:
         self.set_model(system, model)
         self.linear_term = system.grid.weight / self.model
-        self.barrier_excess, self.barrier = (
-            self.start_factor,
-            self.start_factor * system.grid.weight,
-        )
+        self.barrier_excess = self.start_factor
+        self.barrier = self.start_factor * system.grid.weight
 
     def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
         return alpha * (self.linear_term - self.barrier / u), u / z
@@ -40,9 +38,8 @@ class EntropyPrior(PositivePrior):
         self.set_model(system, model)
         self.weight = system.grid.weight / system.scale
         share, self.barrier_excess = FIRST_BARRIER[system.problem.kernel.family]
-        self.barrier = np.full(
-            model.size, share * self.start_factor * np.mean(model * system.grid.weight)
-        )
+        average_bin = self.start_factor * np.mean(model * system.grid.weight)
+        self.barrier = np.full(model.size, share * average_bin)
 
     def entropy(self, u: Array) -> float:
         change = u / self.model - 1

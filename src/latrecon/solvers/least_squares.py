@@ -22,6 +22,16 @@ _ABSURD = 1e5
 _SIGNIFICANT_GAIN = 25.0
 # A state matters if its signal is this share of the strongest, and this many errors.
 _STRONG_SHARE, _STRONG_SIGNAL = 0.3, 10.0
+# No fit can omit a direction whose signal is this many errors, unless an ordinary function would
+# show in it by less than the second value.
+_CLEAR_SIGNAL, _LEAST_REACH = 4.0, 1e-3
+# A split must gain one unit of chi^2 and this share of it. A thorough one needs a fixed gain only.
+_SPLIT_SHARE, _THOROUGH_GAIN = 0.01, 0.05
+# The random sketch of a matrix starts with so many columns, above a usual kernel's rank, and is
+# complete once the last few add only rounding.
+_FIRST_SKETCH, _OVERSAMPLING, _SKETCH_ROUNDING = 48, 4, 2e-15
+# Compression pays only if it leaves at most this share of the rows.
+_WORTH_COMPRESSING = 0.7
 
 
 class Floor(NamedTuple):
@@ -105,11 +115,8 @@ class LeastSquares:
         norm = np.hypot(1.0, share)
         u = best_positive_fit(np.vstack([self.matrix, share]) / norm, np.append(self.target, 0.0))
         modest = self._floor_of(u / norm)
-        return (
-            modest
-            if modest.chi2 < min(floor.chi2 + _SIGNIFICANT_GAIN, chi2_quantile(self.problem))
-            else floor
-        )
+        limit = min(floor.chi2 + _SIGNIFICANT_GAIN, chi2_quantile(self.problem))
+        return modest if modest.chi2 < limit else floor
 
     @cached_property
     def level(self) -> float:
@@ -134,7 +141,8 @@ class LeastSquares:
         signal = left.T @ self.target
         ordinary = np.linalg.norm(self.target) / np.sqrt(self.scale.size)
         reach = singular * ordinary
-        for seen in (reach > 1, (reach > 1) | ((np.abs(signal) > 4) & (reach > 1e-3))):
+        needed = (np.abs(signal) > _CLEAR_SIGNAL) & (reach > _LEAST_REACH)
+        for seen in (reach > 1, (reach > 1) | needed):
             count = int(np.flatnonzero(seen).max(initial=0)) + 1
             u = (signal[:count] / singular[:count]) @ right[:count]
             if self.chi2(u) < chi2_quantile(self.problem):
@@ -159,7 +167,8 @@ def fitting_system(
         if floor.chi2 <= len(problem.data) and not thorough:
             break
         finer = _refined(system, floor.solution > 0)
-        if finer.positive_floor.chi2 > floor.chi2 - (0.05 if thorough else 1 + 0.01 * floor.chi2):
+        gain = _THOROUGH_GAIN if thorough else 1 + _SPLIT_SHARE * floor.chi2
+        if finer.positive_floor.chi2 > floor.chi2 - gain:
             break
         system, floor = finer, finer.positive_floor
     if floor.chi2 > chi2_quantile(problem):
@@ -183,16 +192,16 @@ def _refined(system: LeastSquares, used: np.ndarray) -> LeastSquares:
 def _row_basis(unit: Array) -> Array | None:
     """Orthonormal columns that span those of `unit` to rounding, if far fewer than its rows do."""
     rows, columns = unit.shape
-    size = 48
-    while size <= 0.7 * rows:
+    size = _FIRST_SKETCH
+    while size <= _WORTH_COMPRESSING * rows:
         if size >= columns:
             return np.linalg.qr(unit)[0]
         sketch = unit @ np.random.default_rng(0).uniform(-1, 1, (columns, size))
         basis, triangle = np.linalg.qr(sketch)
         # Once further random combinations add nothing, the span is complete.
-        fresh = np.abs(np.diag(triangle)) > 2e-15 * np.abs(triangle).max()
+        fresh = np.abs(np.diag(triangle)) > _SKETCH_ROUNDING * np.abs(triangle).max()
         rank = int(np.flatnonzero(fresh).max()) + 1
-        if rank <= size - 4:
-            return basis[:, : rank + 4]
+        if rank <= size - _OVERSAMPLING:
+            return basis[:, : rank + _OVERSAMPLING]
         size += size // 2 + 8
     return None

@@ -52,9 +52,8 @@ class PositivePrior:
             return self.model
         problem = system.problem
         if problem.kernel.family == "pdf":
-            return np.minimum(
-                self.start_factor * self.model, HIGHEST_PDF_START * system.level * system.scale
-            )
+            ceiling = HIGHEST_PDF_START * system.level * system.scale
+            return np.minimum(self.start_factor * self.model, ceiling)
         # A start that overshoots a datum by many decades takes a step for each of them.
         overshoot = np.abs(system.raw) / (np.abs(problem.mean) + problem.whiten.scale)[:, None]
         harmless = np.maximum(size, system.scale / np.maximum(overshoot.max(axis=0), 1e-200))
@@ -88,27 +87,20 @@ class PositivePrior:
         factor = max(self.barrier_factor, STALL_FACTOR)
         if self.lowering:
             # The last stage was too large: undo it, and go on in stages half as long.
-            factor, self.barrier_factor = (
-                self.barrier_factor,
-                max(self.barrier_factor**0.5, LEAST_BARRIER_FACTOR),
-            )
-        self.barrier_excess, self.barrier = self.barrier_excess * factor, self.barrier * factor
+            factor = self.barrier_factor
+            self.barrier_factor = max(factor**0.5, LEAST_BARRIER_FACTOR)
+        self.barrier_excess *= factor
+        self.barrier = self.barrier * factor
         return np.maximum(z, alpha * self.barrier / u)
 
     def lower_barrier(self) -> bool:
         if self.barrier_excess == 1:
             return False
-        # The last stage takes what is left, so that the barrier_excess ends at exactly 1.
-        factor = (
-            self.barrier_excess
-            if self.barrier_excess < 1.1 * self.barrier_factor
-            else self.barrier_factor
-        )
-        self.barrier_excess, self.barrier, self.lowering = (
-            self.barrier_excess / factor,
-            self.barrier / factor,
-            True,
-        )
+        # The last stage takes all that is left, even if rounding has made that a little more.
+        last = self.barrier_excess < 1.1 * self.barrier_factor
+        factor = self.barrier_excess if last else self.barrier_factor
+        self.barrier_excess /= factor
+        self.barrier, self.lowering = self.barrier / factor, True
         return True
 
 
