@@ -3,7 +3,7 @@
 import numpy as np
 
 from latrecon import Data
-from latrecon.fit_quality import chi2_quantile
+from latrecon.fit_quality import POOR_FIT, p_value
 from latrecon.problem import Problem
 
 SIZE, TRIALS = 16, 1000
@@ -28,7 +28,7 @@ def trial(root: np.ndarray, count: int, rng: np.random.Generator) -> list[float]
     if count > SIZE:
         weights = np.linalg.solve(data.cov, truth)
         plain = abs(weights @ (data.mean - truth)) < 1.96 * np.sqrt(weights @ truth)
-    return [chi2 / SIZE, chi2 > chi2_quantile(problem), abs(pull) < 1.96, plain]
+    return [chi2 / SIZE, p_value(problem, chi2, SIZE) < POOR_FIT, abs(pull) < 1.96, plain]
 
 
 def main() -> None:
