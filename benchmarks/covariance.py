@@ -1,4 +1,4 @@
-"""How a covariance from few samples behaves, with and without the treatment of docs/data.md."""
+"""How a covariance from few samples behaves, with and without the treatment of docs/errors.md."""
 
 import numpy as np
 

@@ -68,7 +68,7 @@ def measure(spread: Array) -> Autocorrelation | None:
     extra = np.sqrt([of_mean for of_mean, _ in own_sums]) - np.sqrt(common[0])
     rescaled = np.sqrt(common[0]) * spread + modes * extra @ (modes.T @ spread)
     # A fit leans on whatever part of the covariance is least well known, so the slowest counts.
-    of_mean, of_covariance = np.max([common, *own_sums], axis=0)
+    of_mean, of_covariance = np.vstack([common, *own_sums]).max(axis=0)
     effective = max(2, round(count / of_covariance))
     return Autocorrelation(rescaled, float(of_mean / 2), neighbours, effective)
 
