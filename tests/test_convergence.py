@@ -19,9 +19,10 @@ def test_an_ordinary_problem_is_solved(seed):
         assert kind == "ok", f"{case.label}: {detail}"
 
 
-@pytest.mark.parametrize("seed", [423, 1148, 2124, 3832, 100237])
+@pytest.mark.parametrize("seed", [423, 1148, 2124, 3832, 100237, 201560])
 def test_a_hard_problem_is_solved_by_both_priors(seed):
-    """Two late windows, a model that fits, a path that invites cycles, and a near jump of chi^2."""
+    """In order: two late windows, a model that fits, a path that invites cycles, a near jump of
+    chi^2 in alpha, and a peak that must travel far after the barrier has fallen."""
     assert [outcome(draw(seed), method)[0] for method in ("br", "mem")] == ["ok", "ok"]
 
 

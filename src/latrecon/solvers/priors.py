@@ -35,6 +35,7 @@ class PositivePrior:
     # The barrier stands at this multiple of its final height, and falls by `barrier_factor`.
     barrier_excess = 1.0
     barrier_factor = BARRIER_FACTOR
+    # Whether its last change was a fall.
     lowering = False
     # The iterates start near this multiple of the model.
     start_factor = 1.0
@@ -90,7 +91,7 @@ class PositivePrior:
             factor = self.barrier_factor
             self.barrier_factor = max(factor**0.5, LEAST_BARRIER_FACTOR)
         self.barrier_excess *= factor
-        self.barrier = self.barrier * factor
+        self.barrier, self.lowering = self.barrier * factor, False
         return np.maximum(z, alpha * self.barrier / u)
 
     def lower_barrier(self) -> bool:
