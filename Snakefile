@@ -3,9 +3,7 @@
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/pdf.smk"
-include: "workflow/rules/data.smk"
-include: "workflow/rules/reconstruct.smk"
-include: "workflow/rules/aggregate.smk"
+include: "workflow/rules/studies.smk"
 include: "workflow/rules/own_data.smk"
 include: "workflow/rules/figures.smk"
 
@@ -13,6 +11,9 @@ include: "workflow/rules/figures.smk"
 for rules_file in EXTRA_RULES:
 
     include: rules_file
+
+
+write_specs()
 
 
 rule all:

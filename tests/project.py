@@ -102,9 +102,13 @@ class Project:
         return self.python(*self.command(*arguments, cores=cores), fails=fails)
 
     def pending(self, *arguments):
-        """The first output of each job that would run, less its fingerprints."""
+        """The first output of each job that would run, less the number of its batch."""
         outputs = re.findall(r"^ +output: results/([^,\n]+)", self.run(*arguments, "-n"), re.M)
-        return sorted(re.sub(r"^_work/|(_r\d+-\d+)?-[0-9a-f]{16}(\.npz)?", "", o) for o in outputs)
+        return sorted(re.sub(r"^_work/|/batch-\d+\.npz|/index\.txt.*", "", o) for o in outputs)
+
+    def batches(self, pattern="*"):
+        """The finished batches of cells, for methods whose names match."""
+        return sorted(self.folder.glob(f"results/_work/reconstruct/*/{pattern}/batch-*.npz"))
 
     def calls(self):
         """How many cells ridge.py has solved since the last look."""

@@ -1,7 +1,6 @@
 """The logic of the verdicts on made-up numbers, and the papers' study in miniature."""
 
 import importlib
-import json
 from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
@@ -14,17 +13,14 @@ from scipy.stats import beta
 
 from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.errors import LatreconError
-from latrecon.papers import __main__ as command
-from latrecon.papers import layout, matrices, measures
-from latrecon.papers.jobs import plan_mean_runs
+from latrecon.papers import findings, layout, matrices, mean_runs, measures
 from latrecon.papers.pdf_claims import PDF_CLAIMS
 from latrecon.papers.runs import Draws, Mean, Runs
+from latrecon.papers.schedule import schedule_papers
 from latrecon.papers.verdicts import FAILS, HOLDS, INCOMPARABLE, Check, Claim, judge
 from latrecon.study.config import parse_config
 from latrecon.study.config_files import load_config
-from latrecon.study.fingerprint import source_of
-from latrecon.study.plan import Plan
-from latrecon.study.task import task_path
+from latrecon.study.schedule import schedule
 
 CONFIG = ROOT / "workflow/studies/papers.yaml"
 NAN = np.nan
@@ -108,7 +104,7 @@ def test_the_improved_rule_is_exact_for_a_straight_line():
 
 def miniature_config(table):
     """papers.yaml with two draws, coarse grids, short training and made-up replicas."""
-    config = load_config([CONFIG], {}).model_dump(exclude_unset=True)
+    config = load_config([CONFIG], {})[0].model_dump(exclude_unset=True)
     small = {
         "pdf_a": {"table": table},
         "pdf_b": {"table": table},
@@ -133,6 +129,13 @@ def miniature_config(table):
     return config
 
 
+def specs_of(values):
+    config = parse_config(values)
+    specs = schedule(config)
+    schedule_papers(config, specs)
+    return specs
+
+
 @pytest.fixture(scope="module")
 def miniature(tmp_path_factory):
     """A folder in which every job has run, in this process."""
@@ -144,21 +147,22 @@ def miniature(tmp_path_factory):
         **{"x": x, "xq": x * beta.pdf(x, a, b), "members": np.arange(1, 31), "set_size": 31},
         **{"set": "made_up", "scale_gev": 2**0.5, "extrapolated": 0, "error_type": "replicas"},
     )
-    stages = {
-        "exact": "study.mock_data",
-        "noisy": "study.inject_noise",
-        "reconstructions": "study.solve",
-        "summary.nc": "study.aggregate",
-        "mean": "papers.mean_runs",
-    }
     with chdir(folder):
-        plan = Plan(parse_config(miniature_config("table.npz")))
-        plan_mean_runs(plan)
-        plan.publish()
-        for path in plan.jobs:
-            stage = importlib.import_module(f"latrecon.{stages[Path(path).parts[2]]}")
-            stage.main(json.loads(task_path(path).read_bytes()), Path(path))
-        command.main()
+        specs = specs_of(miniature_config("table.npz"))
+        specs.write()
+        for stem, spec in specs.planned.items():
+            rule, name = Path(stem).parts[2], Path(stem).name
+            outputs = [Path(f"{stem}.npz")]
+            if rule == "aggregate":
+                outputs = [Path(f"results/{name}/{file}.nc") for file in ("summary", "curves")]
+                # Outside the workflow, no job leaves a record of its libraries.
+                spec["inputs"] = []
+            if rule in ("mock_data", "reconstruct", "aggregate"):
+                importlib.import_module(f"latrecon.study.jobs.{rule}").run(spec, *outputs)
+            elif rule == "papers_mean_run":
+                mean_runs.run(spec, Path(layout.MEAN_RUN.format(run=name)))
+        files = ("claims.md", "claims.csv", "figures/index.txt")
+        findings.run({}, *(Path("results/papers", file) for file in files))
     return folder
 
 
@@ -198,11 +202,10 @@ def test_cells_are_read_as_the_study_scored_them(miniature):
 def test_an_option_renews_only_its_own_runs_on_the_mean(miniature):
     with chdir(miniature):
         config = miniature_config("table.npz")
-        before = plan_mean_runs(Plan(parse_config(config)))
+        assert not specs_of(config).changed
         config["studies"][layout.REPLICAS]["cells"][0]["methods"][0]["rho"] = 1e-6
-        after = plan_mean_runs(Plan(parse_config(config)))
-    assert {run for run in before if before[run] != after[run]} == {"A_BG_plain", "B_BG_plain"}
-    assert not any("mem.py" in name for name in source_of("latrecon.papers.mean_runs").modified)
+        renewed = {Path(stem).name for stem in specs_of(config).changed if "mean_run" in stem}
+    assert renewed == {"A_BG_plain", "B_BG_plain"}
 
 
 def test_the_rules_plan_a_run_on_any_replicas(tmp_path):

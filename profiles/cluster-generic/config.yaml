@@ -14,5 +14,5 @@ latency-wait: 60
 
 # A cluster job runs up to 20 short jobs, on at most `cores` cores.
 cores: 4
-groups: [mock_data=data, inject_noise=data, reconstruct=solve]
+groups: [mock_data=data, reconstruct=solve]
 group-components: [data=20, solve=20]

@@ -8,7 +8,7 @@ latency-wait: 60
 
 # A Slurm job runs up to 20 short jobs, on at most `cores` cores.
 cores: 4
-groups: [mock_data=data, inject_noise=data, reconstruct=solve]
+groups: [mock_data=data, reconstruct=solve]
 group-components: [data=20, solve=20]
 
 # Where your cluster asks for them:

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from latrecon import autocorrelation
 from latrecon.arrays import Array, finite_array
 from latrecon.errors import LatreconError, unknown_name
-from latrecon.foreign_data import labelled_samples, unpack
 from latrecon.sample_covariance import samples_behind
 
 SampleKind = Literal["raw", "jackknife", "bootstrap"]
@@ -46,7 +45,7 @@ class Data:
         attrs: dict[str, str | float] | None = None,
     ) -> None:
         self.attrs = dict(attrs or {})
-        if error is None and cov is None and (found := unpack(points if mean is None else mean)):
+        if error is None and cov is None and (found := _unpack(points if mean is None else mean)):
             size = len(found.mean if found.present is None else found.present)
             if mean is None:
                 points = np.arange(size) if found.points is None else found.points
@@ -90,6 +89,8 @@ class Data:
         samples is measured and allowed for. With `bin_size`, that many consecutive samples are
         averaged instead, and the bins are taken as independent.
         """
+        from latrecon.foreign_data import labelled_samples
+
         points, samples = labelled_samples(points, samples)
         values = finite_array(samples, "samples", 2)
         count, size = values.shape
@@ -190,6 +191,13 @@ class Data:
     def __repr__(self) -> str:
         kind = "independent" if self._spread is None and self.correlation is None else "correlated"
         return f"Data({len(self)} {kind} points on [{self.points.min():g}, {self.points.max():g}])"
+
+
+def _unpack(thing: Any) -> Any:
+    # Imported on use, so that studies of mock data do not depend on it.
+    from latrecon.foreign_data import unpack
+
+    return unpack(thing)
 
 
 def _check_size(size: int) -> None:

@@ -20,9 +20,8 @@ from latrecon.scenarios.closure import closure_truth
 from latrecon.scenarios.exact_data import exact_data
 from latrecon.scenarios.noisy_data import add_noise
 from latrecon.scenarios.population import MemberOptions
-from latrecon.study import store
 from latrecon.study.config import parse_config
-from latrecon.study.plan import Plan
+from latrecon.study.schedule import schedule
 
 TIMES = np.arange(1.0, 17.0)
 NU = np.linspace(0, 7, 8)
@@ -109,11 +108,8 @@ def test_few_samples_are_estimated_anew_and_treated_alike(count):
     np.testing.assert_allclose(scatter, data.error, rtol=0.15)
     variance = np.mean([mock.error**2 for mock in mocks], axis=0)
     np.testing.assert_allclose(variance, data.error**2, rtol=0.15)
-    stored = {key: np.array(rows) for key, rows in store.stacked(mocks[:2], 0).items()}
-    for number, mock in enumerate(mocks[:2]):
-        again = store.unstacked(stored, number)
-        np.testing.assert_array_equal(again.cov, mock.cov)
-        inflations = [Problem(one, "laplace", TIMES).whiten.inflation for one in (again, data)]
+    for mock in mocks[:2]:
+        inflations = [Problem(one, "laplace", TIMES).whiten.inflation for one in (mock, data)]
         assert inflations[0] == inflations[1] > 1
     assert not np.allclose(mocks[0].correlation, mocks[1].correlation)
 
@@ -141,7 +137,7 @@ def test_faults_show_before_any_job(tmp_path, monkeypatch, data, study, message)
     write_pdf_data(tmp_path, "noise.csv", error=10)
     study = {"data": write_pdf_data(tmp_path) | data, **study}
     with pytest.raises(LatreconError, match=message):
-        Plan(parse_config({"studies": {"s": study}}))
+        schedule(parse_config({"studies": {"s": study}}))
 
 
 def test_the_example_in_the_docs(project):
@@ -197,22 +193,14 @@ def test_report_failures_and_reruns(project):
     assert page.index('alt="data-00"') < page.index("which to trust") < page.index('id="tables"')
     assert "&lt;b&gt;a/b: ZeroDivisionError" in page
 
-    def jobs(**keys):
-        return set(Plan(parse_config({"studies": {"s": study | keys}})).jobs)
+    def rules(**keys):
+        configure(**keys)
+        return {job.split("/")[0] for job in project.pending()} - {"s", "report.html"}
 
-    def stages(paths):
-        return sorted(path.split("/")[2] for path in paths)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(project.folder)
-        before = jobs()
-        assert "measured" not in stages(jobs(truths=3, window=[0.2, 0.5]) - before)
-        assert set(stages(jobs(methods=[*methods, "br"]) - before)) == {
-            "measured",
-            "reconstructions",
-        }
-        kept = jobs(data=study["data"] | {"t_max": 6}) & before
-        assert stages(kept) == ["reconstructions.nc", "summary.nc"]
+    assert rules(truths=3, window=[0.2, 0.5]) == {"mock_data", "reconstruct"}
+    assert rules(methods=[*methods, "br"]) == {"reconstruct_data", "reconstruct"}
+    assert len(rules(data=study["data"] | {"t_max": 6})) == 4
+    configure()
     (project.folder / "my data.csv").touch()
     assert project.pending() == []
     write_pdf_data(project.folder, error=0.01)

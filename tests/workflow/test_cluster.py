@@ -34,7 +34,7 @@ def test_the_smoke_study_on_slurm(tmp_path):
 
 def test_the_generic_profile_groups_jobs_and_retries_with_more(tmp_path):
     project = Project(tmp_path)
-    project.configure(noise=[0.1, 0.01])
+    project.configure(noise=[0.1, 0.01], seconds_per_cell=15)
     crash = '    if os.path.exists("crash" + "ing"):\n        os.remove("crash" + "ing")\n'
     project.edit(
         "ridge.py", "    a = problem", f"{crash}        raise MemoryError\n    a = problem"

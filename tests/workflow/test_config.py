@@ -9,9 +9,9 @@ from project import ROOT
 from latrecon import LatreconError
 from latrecon.study import packing
 from latrecon.study.config import schema
-from latrecon.study.config_files import load_config
+from latrecon.study.config_files import config_files, load_config, read_yaml
 from latrecon.study.entries import Axis
-from latrecon.study.plan import Plan
+from latrecon.study.schedule import schedule
 
 CLEAN = """\
 seed: 3
@@ -31,9 +31,13 @@ def plan(tmp_path, monkeypatch):
 
     def make(text, encoding="utf-8"):
         (tmp_path / "mine.yaml").write_bytes(text.encode(encoding))
-        return Plan(load_config(["mine.yaml"], {}))
+        return schedule(load_config(config_files(["mine.yaml"]), {})[0]).planned
 
     return make
+
+
+def recipes(specs):
+    return {stem: (spec.get("recipe"), spec.get("cases")) for stem, spec in specs.items()}
 
 
 @pytest.mark.parametrize(
@@ -48,7 +52,7 @@ def plan(tmp_path, monkeypatch):
     ],
 )
 def test_other_spellings_give_the_same_jobs(plan, text, encoding):
-    assert plan(text, encoding).jobs.keys() == plan(CLEAN).jobs.keys()
+    assert recipes(plan(text, encoding)) == recipes(plan(CLEAN))
 
 
 @pytest.mark.parametrize(
@@ -96,11 +100,16 @@ def test_faults_are_named(plan, old, new, message):
 
 
 def test_a_users_studies_replace_the_default_ones(plan):
-    assert list(plan(CLEAN).studies) == ["s"]
+    assert plan(CLEAN)["results/_work/report"]["studies"] == ["results/s"]
     default = plan("seed: 5")
-    assert default.config.seed == 5
-    named = {path.split("/")[3] for path in default.jobs if "/exact/" in path}
+    assert default["results/_work/aggregate/ioffe"]["seed"] == 5
+    named = {path.split("/")[3] for path in default if "/mock_data/" in path}
     assert named >= {"pdf_a", "pdf_b", "three_deltas", "htl_line", "htl_loop"}
+
+
+def test_a_bare_range_is_text_and_not_a_number_in_base_60(tmp_path):
+    (tmp_path / "a.yaml").write_text("points: 1:23")
+    assert read_yaml(tmp_path / "a.yaml") == {"points": "1:23"}
 
 
 def test_labels():
@@ -110,7 +119,7 @@ def test_labels():
         {"name": "br", "alpha": 2},
         {"file": "a/mine.py", "label": "x", "sweep": {"k": [1, 2], "size": [[3, 4]]}},
     ]
-    variants = Axis("method", entries).variants
+    variants = Axis("method", entries).values
     labels = ["mem", "mem alpha=bryan", "br", "x k=1 size=[3, 4]", "x k=2 size=[3, 4]"]
     assert [variant.label for variant in variants] == labels
     assert variants[-1].spec == {"name": "mine", "file": "a/mine.py", "k": 2, "size": [3, 4]}
@@ -119,7 +128,7 @@ def test_labels():
 @pytest.mark.parametrize("cells", [1, 4, 7, 30, 100, 1000])
 def test_packs_hold_every_cell_once_and_stay_within_their_size(cells):
     cases = [(a, b, c) for a in range(5) for b in range(a + 1) for c in range(3)]
-    packs = list(packing.packs(cases, range(7), cells, together=True))
+    packs = list(packing.packs({range(7): cases}, cells))
     held = [(case, draw) for group, draws in packs for case in group for draw in draws]
     assert sorted(held) == [(case, draw) for case in cases for draw in range(7)]
     assert max(len(group) * len(draws) for group, draws in packs) <= cells
@@ -129,9 +138,9 @@ def test_packs_hold_every_cell_once_and_stay_within_their_size(cells):
 def test_a_million_cells_make_few_jobs_of_modest_memory(plan):
     axes = "[8, 12, 16, 24, 32]\n    realisations: 1000"
     text = CLEAN.replace("[12]", axes).replace("[10]", str(list(range(5, 55))))
-    jobs = plan(text.replace("[br]", "[ansatz, quadratic]")).jobs
+    jobs = plan(text.replace("[br]", "[ansatz, quadratic]"))
     assert len(jobs) < 10_000
-    assert max(job.needs.mem_mb for job in jobs.values()) < 2000
+    assert max(job["mem_mb"] for job in jobs.values()) <= 2000
 
 
 def test_the_schema_file_is_current():

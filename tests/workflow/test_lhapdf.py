@@ -92,4 +92,4 @@ def test_an_installed_set_is_tracked_and_a_missing_member_named(
     (sets / CENTRAL / f"{CENTRAL}.info").chmod(0o644)
     project.edit(f"sets/{CENTRAL}/{CENTRAL}.info", "SetDesc", "Note: edited\nSetDesc")
     stages = [job.split("/")[0] for job in project.pending(SUMMARY)]
-    assert stages == ["exact", "noisy", "pdf", "reconstructions", "s"]
+    assert stages == ["mock_data", "reconstruct", "s", "tabulate_pdf"]

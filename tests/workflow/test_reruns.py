@@ -1,24 +1,24 @@
 """Each kind of edit, and exactly the jobs that it starts."""
 
 import importlib.metadata
+import os
 import shutil
 
 import pytest
-from project import SUMMARY, Project
+from project import SUMMARY, Project, assert_same
 
 METHODS = ["ansatz", "quadratic", {"file": "ridge.py"}]
 STUDY = {"scenarios": ["pdf_b", {"name": "table", "path": "f.txt", "kernel": "cosine"}]}
+ALIASED = "from latrecon.methods import load_method as get\nget('dir' + 'ect')\n"
 FINAL = ["report.html", "s/figures", "s/summary.nc"]
-CASE = "n8_nu10_noise0.01"
 
 
-def solves(methods, scenarios=("pdf_b", "table"), case=CASE):
-    return [f"reconstructions/{m}/{s}/{case}" for m in methods for s in scenarios]
+def solves(methods, scenarios=("pdf_b", "table")):
+    return [f"reconstruct/{s}/{m}" for m in methods for s in scenarios]
 
 
 def all_for(scenario):
-    data = [f"exact/{scenario}/n8_nu10", f"noisy/{scenario}/{CASE}"]
-    return data + solves(["ansatz", "quadratic", "ridge"], [scenario])
+    return [f"mock_data/{scenario}", *solves(["ansatz", "quadratic", "ridge"], [scenario])]
 
 
 def configure(project, **keys):
@@ -37,7 +37,8 @@ def finished(tmp_path_factory):
     project.write("helper.py", "SCALE = 1\n")
     project.write("libs/site-packages/numlib.py", "")
     project.write("libs/site-packages/numlib-1.dist-info/METADATA", "Name: numlib\nVersion: 1\n")
-    project.edit("ridge.py", "import os\n", "import os, helper, numlib\n")
+    project.edit("ridge.py", "import os\n", f"import os, helper, numlib\n{ALIASED}")
+    project.edit("ridge.py", "Estimate(gain", "Estimate(helper.SCALE * gain")
     project.env["PYTHONPATH"] += ":libs/site-packages"
     configure(project)
     project.run()
@@ -63,7 +64,8 @@ def test_edits_that_change_no_result_start_nothing(project):
     project.edit("ridge.py", "Least squares", "Regression")
     project.edit("ridge.py", "    a = problem", "    # The whitened kernel.\n\n    a = problem")
     project.edit("src/latrecon/problem.py", "MAX_MATRIX =", "# A limit.\nMAX_MATRIX =")
-    project.edit("src/latrecon/methods/__init__.py", "NAMES = (", 'NAMES = ("new",')
+    project.write("src/latrecon/methods/new.py", "")
+    project.edit("src/latrecon/foreign_data.py", "must be a gvar", "has to be a gvar")
     project.edit("src/latrecon/methods/br.py", "\ndef solve", "\nUNUSED = 1\ndef solve")
     project.edit("config.yaml", "0.01", "1e-2  # one per cent")
     (project.folder / "f.txt").touch()
@@ -83,9 +85,10 @@ def test_edits_that_change_no_result_start_nothing(project):
             "\nA = 1\nimport numpy",
             ["quadratic"],
         ),
+        ("src/latrecon/methods/direct.py", "\ndef solve", "\nA = 1\ndef solve", ["ridge"]),
         ("config.yaml", "file: ridge.py", "{file: ridge.py, strength: 2}", ["ridge"]),
     ],
-    ids=["plugin", "its import", "its library", "built-in", "its solver", "option"],
+    ids=["plugin", "its import", "its library", "built-in", "its solver", "by alias", "option"],
 )
 def test_a_change_to_a_method_reruns_that_method(project, file, old, new, methods):
     project.edit(file, old, new)
@@ -99,9 +102,9 @@ def test_a_new_method_reuses_the_data(project):
 
 def test_a_new_noise_reuses_the_exact_data(project):
     configure(project, noise=[0.1, 0.01])
-    case = "n8_nu10_noise0.1"
-    noisy = [f"noisy/{scenario}/{case}" for scenario in ("pdf_b", "table")]
-    expect(project, noisy + solves(["ansatz", "quadratic", "ridge"], case=case))
+    expect(project, solves(["ansatz", "quadratic", "ridge"]))
+    project.run(SUMMARY)
+    assert project.calls() == 4
 
 
 def test_a_new_scenario_and_an_edited_data_file(project):
@@ -122,7 +125,7 @@ def test_labels_and_removals_need_only_a_new_summary(project):
 
 
 def test_a_change_to_the_figures_or_the_report_reruns_only_those(project):
-    project.write("src/latrecon/report/templates/more.css", "")
+    project.edit("src/latrecon/report/templates/report.css", "body", "body ")
     assert project.pending() == ["report.html"]
     project.edit("src/latrecon/figures/style.py", "\nimport ", "\nA = 1\nimport ")
     assert project.pending() == ["report.html", "s/figures"]
@@ -140,15 +143,62 @@ def test_an_undone_edit_gets_its_old_results_back_until_they_are_pruned(project)
     assert project.calls() == 0
     assert project.summary().identical(before)
 
-    folders = project.folder / "results/_work/reconstructions"
-    assert len(list(folders.glob("ridge-*"))) == 2
-    assert "Removed 4 files" in project.python("latrecon.study.prune")
-    assert len(list(folders.glob("ridge-*"))) == 1
+    assert len(project.batches("ridge")) == 4
+    assert "Removed 10 files" in project.python("latrecon.study.prune")
+    assert len(project.batches("ridge")) == 2
     (project.folder / SUMMARY).unlink()
     expect(project, [])
 
 
-def test_lost_data_are_remade_without_redoing_what_was_made_from_them(project):
-    shutil.rmtree(project.folder / "results/_work/noisy")
-    (project.folder / SUMMARY).unlink()
-    expect(project, [f"noisy/{scenario}/{CASE}" for scenario in ("pdf_b", "table")])
+def test_pruning_keeps_the_work_of_every_config_that_was_run(project):
+    project.write("other.yaml", (project.folder / "config.yaml").read_text() + "seed: 2\n")
+    project.run(SUMMARY, "--configfile", "other.yaml")
+    project.write("results/_work/reconstruct/notes.txt", "mine")
+    assert "Removed 0 files" in project.python("latrecon.study.prune")
+    assert project.pending(SUMMARY, "--configfile", "other.yaml") == []
+    project.python("latrecon.study.prune", "--only")
+    assert len(project.batches()) == 6
+    assert (project.folder / "results/_work/reconstruct/notes.txt").exists()
+
+
+def test_a_dry_run_changes_nothing(project):
+    def state():
+        files = (project.folder / "results").rglob("*")
+        return {path: path.stat().st_mtime_ns for path in files}
+
+    before = state()
+    project.edit("ridge.py", "= 1.0", "= 9.0")
+    expect(project, solves(["ridge"]))
+    assert state() == before
+    project.edit("ridge.py", "= 9.0", "= 1.0")
+    assert project.pending() == []
+
+
+def test_forced_jobs_compute_their_cells_again(project):
+    before = project.summary()
+    project.run(SUMMARY, "--forcerun", "reconstruct")
+    assert project.calls() == 4
+    assert_same(project.summary(), before)
+
+
+def test_old_bytecode_never_runs_under_a_new_record(project):
+    before = project.summary().rms_error.sel({"method": "ridge"})
+    project.python("py_compile", "helper.py")
+    helper = project.folder / "helper.py"
+    stamp = helper.stat().st_mtime_ns
+    project.edit("helper.py", "1", "2")
+    os.utime(helper, ns=(stamp, stamp))
+    project.run(SUMMARY)
+    assert (project.summary().rms_error.sel({"method": "ridge"}) != before).all()
+
+
+def test_new_figures_leave_a_users_files_and_remove_their_own(project):
+    figures = project.folder / "results/s/figures"
+    mine = ["notes.txt", "curves-01-final.png"]
+    for name in mine:
+        project.write(f"results/s/figures/{name}", "mine")
+    assert list(figures.glob("curves-02-*"))
+    configure(project, scenarios=["pdf_b"])
+    project.run("results/s/figures/index.txt")
+    assert not list(figures.glob("curves-02-*"))
+    assert [(figures / name).read_text() for name in mine] == ["mine"] * 2

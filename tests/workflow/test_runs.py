@@ -2,16 +2,21 @@
 
 import json
 import os
+import re
 import signal
+import textwrap
 import time
 
 import numpy as np
 import pytest
-from project import RIDGE, SUMMARY, Project, assert_same
+from project import RIDGE, ROOT, SUMMARY, Project, assert_same
 
 import latrecon
 from latrecon.scenarios import load_scenario
 from latrecon.scores import SCORES
+from latrecon.study.config import parse_config
+from latrecon.study.design import Design
+from latrecon.study.job_specs import JobSpecs
 
 DIMS = ("scenario", "nu_max", "n_points", "noise", "method", "realisation")
 LABEL = "<b>x $(touch made) `touch made` ../{y}'\""
@@ -98,7 +103,7 @@ def test_labels_stay_text(mixed):
 
 def test_snakemakes_own_report(mixed):
     mixed.run("--report", "workflow.html")
-    assert "curves-" in (mixed.folder / "workflow.html").read_text()
+    assert "report.html" in (mixed.folder / "workflow.html").read_text()
 
 
 def test_a_population_shares_jobs_and_grows_by_its_new_cells_only(project):
@@ -107,7 +112,7 @@ def test_a_population_shares_jobs_and_grows_by_its_new_cells_only(project):
         project.configure(scenarios=[family], realisations=realisations)
 
     configure(40, 2)
-    assert len(project.pending(SUMMARY)) == 4
+    assert len(project.pending(SUMMARY)) == 3
     project.run(SUMMARY)
     assert project.calls() == 80
     before = project.summary()
@@ -145,12 +150,12 @@ def wait_for_call(project, process, n_points):
 
 
 def test_a_killed_run_resumes_on_other_cores_to_the_same_summary(project):
-    project.configure(n_points=[6, 7, 8])
+    project.configure(n_points=[6, 7, 8], seconds_per_cell=15)
     project.write("hold-7", "")
     with project.start(*project.command(SUMMARY, cores=2), start_new_session=True) as process:
         try:
             wait_for_call(project, process, 7)
-            while len(list(project.folder.glob("results/_work/recon*/*/*/n*.npz"))) < 2:
+            while len(list(project.folder.glob(".snakemake/metadata/*"))) < 6:
                 assert process.poll() is None
                 time.sleep(0.05)
             assert "another run" in project.run(SUMMARY, fails=True)
@@ -164,21 +169,21 @@ def test_a_killed_run_resumes_on_other_cores_to_the_same_summary(project):
     assert project.calls() == 2
 
     whole = Project(project.folder.with_name("whole"))
-    whole.configure(n_points=[6, 7, 8])
+    whole.configure(n_points=[6, 7, 8], seconds_per_cell=15)
     whole.run(SUMMARY, cores=1)
     assert_same(project.summary(), whole.summary())
     assert project.curves().identical(whole.curves())
 
 
-def test_code_edited_during_a_run_is_not_filed_under_the_old_fingerprint(project):
+def test_code_edited_during_a_run_runs_again(project):
     project.configure()
     project.write("hold-8", "")
     with project.start(*project.command(SUMMARY)) as process:
         wait_for_call(project, process, 8)
         project.edit("ridge.py", "= 1.0", "= 9.0")
         (project.folder / "hold-8").unlink()
-        assert "edited during the run" in process.communicate()[0]
-    assert not list(project.folder.glob("results/_work/reconstructions/*/*/*.npz"))
+        process.communicate()
+    assert "reconstruct/pdf_b/ridge" in project.pending(SUMMARY)
 
 
 def test_a_bad_config_is_one_message_before_any_job(project):
@@ -189,12 +194,86 @@ def test_a_bad_config_is_one_message_before_any_job(project):
     assert not (project.folder / "results").exists()
 
 
-def test_included_rules_join_the_default_target(project):
+def test_a_passing_fault_of_the_system_is_not_a_cells_result(project):
+    project.edit(
+        "ridge.py", "    a = problem", '    open("disk" + ".txt").close()\n    a = problem'
+    )
+    project.configure()
+    assert "disk.txt" in project.run(SUMMARY, fails=True)
+    project.write("disk.txt", "")
+    project.run(SUMMARY)
+    assert (project.summary().status == "ok").all()
+
+
+def test_included_rules_join_the_default_target_and_follow_their_code_and_params(project):
     project.configure(top={"include": "more.smk"})
     project.write(
         "more.smk",
-        'TARGETS.append("results/s/copy.nc")\n'
-        f'rule copy:\n  input: "{SUMMARY}"\n  output: "results/s/copy.nc"\n'
-        '  shell: "cp {input} {output}"\n',
+        'TARGETS.append("results/note.txt")\n'
+        'rule note:\n  output: "results/note.txt"\n  params: word="one"\n'
+        '  shell: "echo {params.word} > {output}"\n',
     )
-    assert "s/copy.nc" in project.pending()
+    assert "note.txt" in project.pending()
+    for old, new, text in (("", "", "one"), ("one", "two", "two"), ("echo", "echo 2", "2 two")):
+        project.edit("more.smk", old, new)
+        project.run("results/note.txt")
+        assert (project.folder / "results/note.txt").read_text().strip() == text
+
+
+def test_a_run_fits_on_a_screen_and_the_linter_asks_only_for_conda(project):
+    project.configure(noise=[0.1, 0.2, 0.3], seconds_per_cell=15)
+    assert len(project.run(SUMMARY).splitlines()) < 50
+    advice = re.findall(r"^ +\* (.*)", project.run("--lint", fails=True), re.M)
+    assert set(advice) == {"Specify a conda environment or container for each rule.:"}
+
+
+@pytest.mark.parametrize("name", ["config.yml", "Config.YAML", "config/config.yaml"])
+def test_a_config_under_another_usual_name_is_the_one_that_runs(project, name):
+    project.configure()
+    project.write(name, (project.folder / "config.yaml").read_text())
+    (project.folder / "config.yaml").unlink()
+    assert f"Studies from {name}: s\n" in project.run("-n")
+
+
+def test_another_directory_runs_its_own_config_and_never_the_packaged_one(project):
+    project.configure(methods=["ansatz"])
+    assert "name yours with --configfile" in project.run("--directory", "scratch", fails=True)
+    project.run(SUMMARY, "--configfile", "config.yaml", "--directory", "scratch")
+    assert (project.folder / "scratch" / SUMMARY).exists()
+    assert not (project.folder / "results").exists()
+
+
+@pytest.mark.parametrize("prefix", ["", "inner/"])
+def test_the_workflow_serves_as_a_module(project, prefix):
+    project.configure()
+    study = (project.folder / "config.yaml").read_text()
+    project.write("config.yaml", f"other: 1\nlattice:\n{textwrap.indent(study, '  ')}")
+    project.write(
+        "Snakefile",
+        f'configfile: "config.yaml"\nmodule lattice:\n  snakefile: "{ROOT / "Snakefile"}"\n'
+        + f'  prefix: "{prefix}"\n' * bool(prefix)
+        + '  config: config["lattice"]\nuse rule * from lattice as lattice_*\n',
+    )
+    project.python("snakemake", "--cores", 1, prefix + SUMMARY)
+    assert project.calls() == 2
+    assert "Nothing to be done" in project.python("snakemake", "-n", prefix + SUMMARY)
+    assert f"{prefix}results/report.html" in project.python("snakemake", "-n", "lattice_all")
+
+
+@pytest.mark.parametrize(
+    ("entry", "populations"),
+    [
+        ({"name": "beta", "sweep": {"b": {"from": 1, "to": 30}}}, {""}),
+        ({"name": "beta", "sweep": {"b": [1, 2]}, "population": True}, {"beta"}),
+        ({"name": "pdf_population", "sweep": {"index": [0, 1]}}, {"pdf_population"}),
+        ({"name": "pdf_population", "sweep": {"index": [0, 1]}, "population": False}, {""}),
+        (
+            {"name": "pdf_population", "sweep": {"index": [0, 1], "part": ["design", "report"]}},
+            {"pdf_population part=design", "pdf_population part=report"},
+        ),
+    ],
+)
+def test_a_population_is_declared_and_not_counted(entry, populations):
+    study = {"scenarios": [entry], "methods": "br", "n_points": 8, "noise": 0.1}
+    design = Design("s", parse_config({"studies": {"s": study}}), JobSpecs())
+    assert set(design.populations) == populations

@@ -1,80 +1,116 @@
 import os
 import shlex
 import sys
-from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from snakemake.logging import logger
 
 from latrecon.errors import LatreconError
-from latrecon.study import triggers
 from latrecon.study.config import STUDY_NAME
-from latrecon.study.config_files import load_config, rule_files, workflow_folder
-from latrecon.study.fingerprint import command_digest, digest
-from latrecon.study.layout import DOWNLOADS, REPORT, RESULTS, WORK
-from latrecon.study.plan import Plan
-from latrecon.study.triggers import stamp
+from latrecon.study.config_files import config_files, find_config, load_config, rule_files
+from latrecon.study.job_specs import JobSpecs
+from latrecon.study.layout import RECORD, RESULTS, SPEC, WORK
+from latrecon.study.lock import lock_folder
+from latrecon.study.progress import shorten_console
+from latrecon.study.prune import remember
+from latrecon.study.schedule import schedule
+
+IS_MODULE = not workflow.modifier.is_main_snakefile()
+# What Snakemake puts before the paths of a module.
+PREFIX = workflow.modifier.modify_path(RESULTS).removesuffix(RESULTS)
+# A dry run writes its new specs here, and so changes nothing.
+SCRATCH = TemporaryDirectory() if workflow.output_settings.dryrun else None
+
+
+def config_sources():
+    """The files of the config, and the keys that override them."""
+    if IS_MODULE and "studies" in config:
+        return [], config
+    named, keys = workflow.overwrite_configfiles, workflow.config_settings.config
+    # Under --directory, the folder that the run was started in is known only if it is this one.
+    elsewhere = any(word.startswith(("-s", "--snakefile")) for word in sys.argv)
+    if workflow.overwrite_workdir and elsewhere and not (find_config() or named or keys):
+        raise LatreconError(f"{os.getcwd()} holds no config.yaml; name yours with --configfile")
+    return config_files(named), config if IS_MODULE else keys
+
+
+def write_specs():
+    """Call this once all jobs are planned, and before Snakemake looks for their files."""
+    if workflow.is_main_process:
+        SPECS.write(SCRATCH.name if SCRATCH else ".")
+        if not SCRATCH:
+            remember(SOURCES, SPECS)
+
 
 # Jobs see the working directory too, so a user's file can import its neighbours.
 sys.path.append(os.getcwd())
 
 try:
-    if workflow.is_main_process:
-        PLAN = Plan(load_config(workflow.overwrite_configfiles, workflow.config_settings.config))
-    else:
-        # On a cluster every job reads this file again, and must find the plan that started it.
-        PLAN = Plan.published()
-    SETTINGS = PLAN.config
+    SOURCES = config_sources()
+    SETTINGS, STUDIES_FROM = load_config(*SOURCES)
     EXTRA_RULES = rule_files(SETTINGS)
+    if workflow.is_main_process and not SCRATCH:
+        lock_folder()
+    # On a cluster each job reads this file again, and finds the specs that started it on disk.
+    SPECS = schedule(SETTINGS, PREFIX) if workflow.is_main_process else JobSpecs(PREFIX)
 except LatreconError as error:
     sys.exit(f"error: {error}")
 
-STUDIES = list(PLAN.studies)
+logger.info(f"Studies from {STUDIES_FROM}: {', '.join(SETTINGS.studies)}")
+if not (IS_MODULE or SCRATCH or workflow.output_settings.verbose):
+    shorten_console(logger)
+
+STUDIES = list(SETTINGS.studies)
 # What `snakemake` makes. Included rules may add to it.
-TARGETS = [REPORT] + [
-    f"{RESULTS}/{study}/{name}"
-    for study in STUDIES
-    for name in ("summary.nc", "curves.nc", "figures")
-]
-# A bare `python` would fail where the environment has not been activated.
+TARGETS = [f"{RESULTS}/report.html"] + expand(
+    f"{RESULTS}/{{study}}/{{file}}",
+    study=STUDIES,
+    file=["summary.nc", "curves.nc", "figures/index.txt"],
+)
+# For included rules. A bare `python` would fail where the environment has not been activated.
 PYTHON = shlex.quote(sys.executable)
 
 
 wildcard_constraints:
     study=STUDY_NAME,
+    scenario=r"\w+",
+    method=r"[\w-]+",
+    batch=r"\d+",
 
 
-onstart:
-    try:
-        triggers.lock_folder()
-    except LatreconError as error:
-        sys.exit(f"error: {error}")
-    PLAN.publish()
+def job_command(wildcards, input):
+    """Snakemake does not track a parameter that takes `input`, so Python's path may change."""
+    return [sys.executable, "-m", "latrecon.study.jobs"]
 
 
-def if_outdated(name, fingerprint):
-    """Call this outside input functions, which run after Snakemake has listed the folders."""
-    return triggers.if_outdated(name, fingerprint) if workflow.is_main_process else []
+class Job:
+    """Looks up a rule's files and settings in the spec of each of its jobs."""
 
+    def __init__(self, stem):
+        self.stem = f"{WORK}/{stem}"
+        self.record, self.log = self.stem + RECORD, f"{self.stem}.log"
+        self.benchmark = f"{self.stem}.benchmark.tsv"
 
-def planned(pattern, wildcards):
-    path = pattern.format(**wildcards)
-    if path not in PLAN.jobs:
-        raise WorkflowError(f"the config does not call for {path}")
-    return PLAN.jobs[path]
+    def _stem(self, wildcards):
+        return PREFIX + self.stem.format(**wildcards)
 
+    def spec_file(self, wildcards):
+        stem = self._stem(wildcards)
+        return local(f"{SCRATCH.name}/{stem}{SPEC}" if SCRATCH and stem in SPECS.changed else stem + SPEC)
 
-def timeless(inputs, output):
-    """A path holds the fingerprint of all that went into its file, so nothing can outdate it."""
-    if output.startswith(WORK) and os.path.exists(output):
-        inputs = filter(os.path.exists, inputs)
-    return [ancient(path) for path in inputs]
+    def inputs(self, wildcards):
+        return [local(path) for path in SPECS[self._stem(wildcards)].get("inputs", [])]
 
+    def user_files(self, wildcards):
+        """The job's record follows these by content, so their times do not count."""
+        files = SPECS[self._stem(wildcards)].get("files", [])
+        return [ancient(local(path)) for path in files if "{" not in path]
 
-def planned_input(pattern):
-    return lambda wildcards: timeless(planned(pattern, wildcards).inputs, pattern.format(**wildcards))
+    def setting(self, key):
+        return lambda wildcards: SPECS[self._stem(wildcards)][key]
 
+    def mem_mb(self, wildcards, attempt):
+        return self.setting("mem_mb")(wildcards) * 2 ** (attempt - 1)
 
-def planned_memory(pattern):
-    return lambda wildcards, attempt: planned(pattern, wildcards).needs.mem_mb * 2 ** (attempt - 1)
-
-
-def planned_minutes(pattern):
-    return lambda wildcards, attempt: planned(pattern, wildcards).needs.minutes * 4 ** (attempt - 1)
+    def runtime(self, wildcards, attempt):
+        return self.setting("minutes")(wildcards) * 4 ** (attempt - 1)

@@ -1,49 +1,43 @@
-FIGURES = f"{RESULTS}/{{study}}/figures"
-FIGURE_CODE = command_digest("figures")
-REPORT_FINGERPRINT = digest(command_digest("report"), STUDIES)
-OUTDATED_FIGURES = {study: if_outdated(f"{study}.figures", FIGURE_CODE) for study in STUDIES}
+FIGURES = Job("figures/{study}")
+REPORT = Job("report")
 
 
 rule figures:
+    """Draw a study's figures. Snakemake would empty a directory(), users' files included."""
     input:
-        SUMMARY,
-        CURVES,
-        lambda wildcards: [RECONSTRUCTIONS] if wildcards.study in PLAN.own_data else [],
-        lambda wildcards: OUTDATED_FIGURES[wildcards.study],
+        spec=FIGURES.spec_file,
+        results=FIGURES.inputs,
     output:
-        folder=report(
-            directory(FIGURES),
-            patterns=["{figure}.png"],
-            caption="../report/figure.rst",
-            category="{study}",
-            labels={"figure": "{figure}"},
-        ),
-        stamp=stamp("{study}.figures"),
+        # The job reads its last list, to remove the figures that it no longer draws.
+        index=update(f"{RESULTS}/{{study}}/figures/index.txt"),
+        record=FIGURES.record,
     log:
-        stamp("{study}.figures.log"),
+        FIGURES.log,
+    benchmark:
+        FIGURES.benchmark
     resources:
-        mem_mb=lambda wildcards, attempt: 2000 * 2 ** (attempt - 1),
-        runtime=lambda wildcards, attempt: 20 * 4 ** (attempt - 1),
+        mem_mb=FIGURES.mem_mb,
+        runtime=FIGURES.runtime,
+    params:
+        job=job_command,
     shell:
-        "{PYTHON} -m latrecon.figures {RESULTS}/{wildcards.study:q} > {log:q} 2>&1"
-        " && echo {FIGURE_CODE} > {output.stamp:q}"
+        "{params.job:q} figures {input.spec:q} {output:q} > {log:q} 2>&1"
 
 
 rule report_page:
+    """Write the page that reports on all studies."""
     input:
-        expand([SUMMARY, CURVES, FIGURES], study=STUDIES),
-        expand(RECONSTRUCTIONS, study=list(PLAN.own_data)),
-        if_outdated("report", REPORT_FINGERPRINT),
+        spec=REPORT.spec_file,
+        results=REPORT.inputs,
     output:
-        page=report(REPORT, caption="../report/page.rst", category="Report"),
-        stamp=stamp("report"),
+        page=report(f"{RESULTS}/report.html", caption="../report/page.rst", category="Report"),
+        record=REPORT.record,
     log:
-        stamp("report.log"),
+        REPORT.log,
     resources:
-        mem_mb=lambda wildcards, attempt: 2000 * 2 ** (attempt - 1),
-        runtime=lambda wildcards, attempt: 10 * 4 ** (attempt - 1),
+        mem_mb=REPORT.mem_mb,
+        runtime=REPORT.runtime,
     params:
-        folders=[f"{RESULTS}/{study}" for study in STUDIES],
+        job=job_command,
     shell:
-        "{PYTHON} -m latrecon.report --output {output.page:q} {params.folders:q} > {log:q} 2>&1"
-        " && echo {REPORT_FINGERPRINT} > {output.stamp:q}"
+        "{params.job:q} report {input.spec:q} {output:q} > {log:q} 2>&1"

@@ -1,53 +1,66 @@
-MEASURED = f"{WORK}/measured/{{key}}.npz"
-MEASURED_RESULT = f"{WORK}/measured/{{key}}.nc"
-RECONSTRUCTIONS = f"{RESULTS}/{{study}}/reconstructions.nc"
-OUTDATED_RECONSTRUCTIONS = {
-    study: if_outdated(f"{study}.reconstructions", key) for study, key in PLAN.own_data.items()
-}
-TARGETS += expand(RECONSTRUCTIONS, study=list(PLAN.own_data))
+READ_DATA = Job("read_data/{study}")
+RECONSTRUCT_DATA = Job("reconstruct_data/{study}/{method}")
+COLLECT_DATA = Job("collect_data/{study}")
+TARGETS += [f"{RESULTS}/{name}/reconstructions.nc" for name in STUDIES if SETTINGS.studies[name].data]
 
 
 rule read_data:
+    """Read a user's data file, for its reconstructions and its closure test."""
+    input:
+        spec=READ_DATA.spec_file,
+        user_files=READ_DATA.user_files,
     output:
-        MEASURED,
+        data=f"{READ_DATA.stem}.npz",
+        record=READ_DATA.record,
     log:
-        f"{MEASURED}.log",
+        READ_DATA.log,
     resources:
-        mem_mb=planned_memory(MEASURED),
-        runtime=planned_minutes(MEASURED),
+        mem_mb=READ_DATA.mem_mb,
+        runtime=READ_DATA.runtime,
+    params:
+        job=job_command,
+        data=READ_DATA.setting("data"),
     shell:
-        "{PYTHON} -m latrecon.study.read_data {output:q} > {log:q} 2>&1"
+        "{params.job:q} read_data {input.spec:q} {output:q} > {log:q} 2>&1"
 
 
 rule reconstruct_data:
+    """Run one method on a user's data."""
     input:
-        planned_input(MEASURED_RESULT),
+        spec=RECONSTRUCT_DATA.spec_file,
+        data=RECONSTRUCT_DATA.inputs,
+        user_files=RECONSTRUCT_DATA.user_files,
     output:
-        MEASURED_RESULT,
+        result=f"{RECONSTRUCT_DATA.stem}.nc",
+        record=RECONSTRUCT_DATA.record,
     log:
-        f"{MEASURED_RESULT}.log",
-    threads: 1
+        RECONSTRUCT_DATA.log,
+    benchmark:
+        RECONSTRUCT_DATA.benchmark
     resources:
-        mem_mb=planned_memory(MEASURED_RESULT),
-        runtime=planned_minutes(MEASURED_RESULT),
+        mem_mb=RECONSTRUCT_DATA.mem_mb,
+        runtime=RECONSTRUCT_DATA.runtime,
+    params:
+        job=job_command,
+        method=RECONSTRUCT_DATA.setting("method"),
     shell:
-        "{PYTHON} -m latrecon.study.solve_data {output:q} > {log:q} 2>&1"
+        "{params.job:q} reconstruct_data {input.spec:q} {output:q} > {log:q} 2>&1"
 
 
 rule collect_data:
+    """Gather every method's result on a user's data."""
     input:
-        planned_input(RECONSTRUCTIONS),
-        lambda wildcards: OUTDATED_RECONSTRUCTIONS[wildcards.study],
+        spec=COLLECT_DATA.spec_file,
+        results=COLLECT_DATA.inputs,
     output:
-        results=RECONSTRUCTIONS,
-        stamp=stamp("{study}.reconstructions"),
+        results=f"{RESULTS}/{{study}}/reconstructions.nc",
+        record=COLLECT_DATA.record,
     log:
-        stamp("{study}.reconstructions.log"),
+        COLLECT_DATA.log,
     resources:
-        mem_mb=planned_memory(RECONSTRUCTIONS),
-        runtime=planned_minutes(RECONSTRUCTIONS),
+        mem_mb=COLLECT_DATA.mem_mb,
+        runtime=COLLECT_DATA.runtime,
     params:
-        fingerprint=lambda wildcards: PLAN.own_data[wildcards.study],
+        job=job_command,
     shell:
-        "{PYTHON} -m latrecon.study.collect_data {output.results:q} > {log:q} 2>&1"
-        " && echo {params.fingerprint} > {output.stamp:q}"
+        "{params.job:q} collect_data {input.spec:q} {output:q} > {log:q} 2>&1"

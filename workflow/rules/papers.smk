@@ -1,59 +1,56 @@
-from latrecon.papers.jobs import plan_mean_runs
-from latrecon.papers.layout import CLAIMS, MEAN_RUN, PAPER_FIGURES, PAPER_STUDIES
+from latrecon.papers.layout import MEAN_RUN
+from latrecon.papers.schedule import schedule_papers
+
+PAPERS_MEAN_RUN = Job("papers_mean_run/{run}")
+PAPERS = Job("papers")
+TARGETS.append(f"{RESULTS}/papers/claims.md")
 
 try:
-    # The fingerprint of each method's runs on the replicas' mean.
-    MEAN_RUNS = plan_mean_runs(PLAN)
+    if workflow.is_main_process:
+        schedule_papers(SETTINGS, SPECS)
 except LatreconError as error:
     sys.exit(f"error: {error}")
 
-OUTDATED_RUNS = {run: if_outdated(f"_papers.{run}", key) for run, key in MEAN_RUNS.items()}
-PAPERS_FINGERPRINT = digest(command_digest("papers"), MEAN_RUNS)
-TARGETS += [f"{CLAIMS}.csv", f"{CLAIMS}.md", PAPER_FIGURES]
-
 
 rule papers_mean_run:
+    """Run one method on the mean of the replicas, as the second paper does."""
     input:
-        planned_input(MEAN_RUN),
-        lambda wildcards: OUTDATED_RUNS[wildcards.run],
+        spec=PAPERS_MEAN_RUN.spec_file,
+        tables=PAPERS_MEAN_RUN.inputs,
+        user_files=PAPERS_MEAN_RUN.user_files,
     output:
         run=MEAN_RUN,
-        stamp=stamp("_papers.{run}"),
+        record=PAPERS_MEAN_RUN.record,
     log:
-        stamp("_papers.{run}.log"),
-    wildcard_constraints:
-        run=r"\w+",
-    threads: 1
+        PAPERS_MEAN_RUN.log,
+    benchmark:
+        PAPERS_MEAN_RUN.benchmark
     resources:
-        mem_mb=planned_memory(MEAN_RUN),
-        runtime=planned_minutes(MEAN_RUN),
+        mem_mb=PAPERS_MEAN_RUN.mem_mb,
+        runtime=PAPERS_MEAN_RUN.runtime,
     params:
-        fingerprint=lambda wildcards: MEAN_RUNS[wildcards.run],
+        job=job_command,
+        method=PAPERS_MEAN_RUN.setting("method"),
     shell:
-        "{PYTHON} -m latrecon.papers.mean_runs {output.run:q} > {log:q} 2>&1"
-        " && echo {params.fingerprint} > {output.stamp:q}"
+        "{params.job:q} latrecon.papers.mean_runs {input.spec:q} {output:q} > {log:q} 2>&1"
 
 
 rule papers:
+    """Judge the papers' claims, and draw their figures."""
     input:
-        expand([SUMMARY, CURVES], study=PAPER_STUDIES),
-        if_outdated("_papers", PAPERS_FINGERPRINT),
-        runs=expand(MEAN_RUN, run=MEAN_RUNS),
+        spec=PAPERS.spec_file,
+        results=PAPERS.inputs,
     output:
-        f"{CLAIMS}.md",
-        report(f"{CLAIMS}.csv", category="papers"),
-        report(
-            directory(PAPER_FIGURES),
-            patterns=["{figure}.png"],
-            category="papers",
-            labels={"figure": "{figure}"},
-        ),
-        stamp=stamp("_papers"),
+        page=f"{RESULTS}/papers/claims.md",
+        sheet=report(f"{RESULTS}/papers/claims.csv", category="papers"),
+        index=update(f"{RESULTS}/papers/figures/index.txt"),
+        record=PAPERS.record,
     log:
-        stamp("_papers.log"),
+        PAPERS.log,
     resources:
-        mem_mb=lambda wildcards, attempt: 2000 * 2 ** (attempt - 1),
-        runtime=lambda wildcards, attempt: 10 * 4 ** (attempt - 1),
+        mem_mb=PAPERS.mem_mb,
+        runtime=PAPERS.runtime,
+    params:
+        job=job_command,
     shell:
-        "{PYTHON} -m latrecon.papers > {log:q} 2>&1"
-        " && echo {PAPERS_FINGERPRINT} > {output.stamp:q}"
+        "{params.job:q} latrecon.papers.findings {input.spec:q} {output:q} > {log:q} 2>&1"

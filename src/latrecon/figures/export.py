@@ -1,6 +1,7 @@
 """A figure on disk: PDF, PNG, the CSV of its numbers and its caption."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +31,24 @@ class Exhibit(NamedTuple):
             _inert(self.numbers).to_csv(scratch, index=False, float_format="%.7g")
         with atomic(folder / f"{name}.txt") as scratch:
             scratch.write_text(self.caption + "\n", encoding="utf-8")
+
+
+def save_exhibits(folder: Path, exhibits: Iterable[tuple[str, Exhibit]]) -> list[str]:
+    """Write each under its name, and list them in index.txt. Returns the names.
+
+    Only figures that the last index listed are removed, so a user's own files stay.
+    """
+    index, names = folder / "index.txt", []
+    earlier = index.read_text().split() if index.exists() else []
+    for name, exhibit in exhibits:
+        exhibit.save(folder, name)
+        names.append(name)
+    for path in folder.glob("*"):
+        if path.suffix in SUFFIXES and path.stem in earlier and path.stem not in names:
+            path.unlink()
+    with atomic(index) as scratch:
+        scratch.write_text("".join(f"{name}\n" for name in names))
+    return names
 
 
 def save_figure(figure: Figure, path: str | Path) -> None:

@@ -10,28 +10,17 @@ from latrecon.analysis.cases import MOST_DRAWN, Case, Setting, cases
 from latrecon.analysis.finished_study import AXES, FinishedStudy, scored_truth
 from latrecon.figures import errors, scorecards
 from latrecon.figures.curves import Curve, curve_numbers, draw_curves
-from latrecon.figures.export import SUFFIXES, Exhibit, slug
+from latrecon.figures.export import Exhibit, save_exhibits, slug
 from latrecon.figures.framing import case_caption, case_sheet
 from latrecon.figures.result import comparison
 
-KINDS = ("data", "curves", "trend", "map", "coverage", "cost")
 TRUTHS_PER_POPULATION = 3
 
 
 def draw_study(study: str | Path) -> list[str]:
     """Fill study/figures, and return the figures' names."""
-    folder = Path(study) / "figures"
-    names = []
     with FinishedStudy(study) as finished:
-        folder.mkdir(exist_ok=True)
-        for name, exhibit in _exhibits(finished):
-            exhibit.save(folder, name)
-            names.append(name)
-    for kind in KINDS:
-        for path in folder.glob(f"{kind}-[0-9][0-9]*"):
-            if path.suffix in SUFFIXES and path.stem not in names:
-                path.unlink()
-    return names
+        return save_exhibits(Path(study) / "figures", _exhibits(finished))
 
 
 def _exhibits(study: FinishedStudy) -> Iterator[tuple[str, Exhibit]]:

@@ -7,8 +7,6 @@ from latrecon.study.layout import RESULTS
 DELTAS, WILSON, DIRECT, REPLICAS, CENTRAL = PAPER_STUDIES = tuple(
     f"papers_{name}" for name in ("deltas", "wilson", "direct", "replicas", "central")
 )
-CLAIMS = f"{RESULTS}/papers/claims"
-PAPER_FIGURES = f"{RESULTS}/papers/figures"
 MEAN_RUN = f"{RESULTS}/papers/mean/{{run}}.npz"
 
 

@@ -4,29 +4,27 @@ It keeps what that paper's figures show and a study does not store, such as the 
 """
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from latrecon.attempt import attempt
 from latrecon.data import Data
-from latrecon.errors import LatreconError
-from latrecon.methods import Method
-
-# Under its own name, the loader would tie this job's fingerprint to every method.
-from latrecon.methods import load_method as load_planned
+from latrecon.methods import Method, load_method
 from latrecon.papers.layout import setting_name
 from latrecon.problem import Problem
 from latrecon.scenarios.exact_data import exact_data
 from latrecon.scenarios.noisy_data import add_noise
-from latrecon.study.staging import staged
-from latrecon.study.store import Arrays, save_cases
-from latrecon.study.task import Task, refuse_edits, run
+from latrecon.study.formats.batch_file import Arrays, save_cases
+from latrecon.study.jobs.staging import staged
 
 
-def main(task: Task, output: Path) -> None:
-    method = load_planned(task["method"])
-    truth, grid = staged(task["scenario"], task)
+def run(spec: dict[str, Any], output: Path) -> None:
+    method = load_method(spec["method"])
+    truth, grid = staged(spec["scenario"], spec)
     cases = {}
-    for nu_max, n_points in task["settings"]:
+    for setting in spec["settings"]:
+        nu_max, n_points = setting["nu_max"], setting["n_points"]
         exact = exact_data(truth, truth.points(n_points, nu_max))
         data = Data(exact["points"], exact["mean"], cov=add_noise(exact, "replicas", 1.0, 0).cov)
         cases[setting_name(nu_max, n_points)] = {
@@ -38,15 +36,13 @@ def main(task: Task, output: Path) -> None:
             "error": data.error,
             **_solved(method, Problem(data, truth.kernel, truth.grid)),
         }
-    refuse_edits(task)
     save_cases(output, cases)
 
 
 def _solved(method: Method, problem: Problem) -> Arrays:
-    try:
-        estimate = method(problem)
-    except LatreconError as error:
-        return {"status": "failed", "reason": str(error)}
+    estimate = attempt(lambda: method(problem))
+    if isinstance(estimate, str):
+        return {"status": "failed", "reason": estimate}
     assert estimate.predicted is not None
     kept = ("value", "lower", "upper", "stat", "syst", "variants", "status")
     arrays = {
@@ -57,7 +53,3 @@ def _solved(method: Method, problem: Problem) -> Arrays:
         "chi2": problem.chi2(estimate.predicted),
     }
     return {name: np.asarray(values) for name, values in arrays.items() if values is not None}
-
-
-if __name__ == "__main__":
-    run(main)

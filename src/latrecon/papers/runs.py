@@ -12,7 +12,7 @@ from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.arrays import Array
 from latrecon.errors import LatreconError
 from latrecon.papers.layout import MEAN_RUN, run_name, setting_name
-from latrecon.study.store import Cases
+from latrecon.study.formats.batch_file import StoredCases
 
 COMMON = ("x", "weight", "truth", "points")
 DRAWN = ("value", "lower", "upper", "mean", "error", "predicted")
@@ -93,7 +93,7 @@ class Mean(Draws):
         noise: float | None = None,
     ) -> Runs:
         path = Path(MEAN_RUN.format(run=run_name(scenario, self.label(scenario, method))))
-        arrays = Cases(str(path))[setting_name(nu_max, n_points)]
+        arrays = StoredCases(str(path))[setting_name(nu_max, n_points)]
         common = {name: arrays.pop(name) for name in COMMON}
         absent = np.full(common["x"].size, np.nan)
         failed = dict.fromkeys(("value", "stat", "syst", "width", "chain_spread"), absent)

@@ -1,14 +1,13 @@
-"""A scenario, method or noise model of a study, checked and with its fingerprint."""
+"""A scenario or method of a study, loaded and checked."""
 
 import json
-from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from latrecon.options import BaseOptions
-from latrecon.study.fingerprint import Source, digest, files_named, source_of
+from latrecon.study.code_record import digest, files_named
+from latrecon.study.entries import AxisValue
 
-# The option through which the workflow hands a scenario the curves from LHAPDF.
+# The option through which the workflow hands a scenario what another rule has made for it.
 TABLE = "table"
 
 
@@ -19,38 +18,33 @@ class Choice(NamedTuple):
     spec: dict[str, Any]
     # The name with the options that differ from their defaults. Seeds follow from it.
     identity: str
+    # The same for any two spellings of one choice.
     key: str
-    sources: tuple[Source, ...]
     families: tuple[str, ...]
     entry: int
-    # Files that other rules make for it.
-    inputs: tuple[str, ...]
+    # The user's files that it names, and those that other rules make for it.
+    files: list[str]
+    inputs: list[str]
 
 
 def choice(
-    label: str,
-    spec: dict[str, Any],
-    loaded: Any,
-    families: tuple[str, ...],
-    entry: int,
-    table: str | None = None,
+    value: AxisValue, loaded: Any, families: tuple[str, ...], table: str | None = None
 ) -> Choice:
-    """`loaded` is a Method or a Scenario, and `table` a path that holds its own fingerprint."""
-    options = plain(loaded.options, exclude={TABLE} if table else set())
-    root = str(Path(spec["file"]).resolve()) if "file" in spec else loaded.module.__name__
-    roots = [root, *(str(path.resolve()) for path in files_named(options))]
-    sources = tuple(source_of(root) for root in roots)
-    changed = plain(loaded.options, exclude_defaults=True, exclude={TABLE} if table else set())
+    """`loaded` is a Method or a Scenario, and `table` the output of a rule."""
+    exclude = {TABLE} if table else set()
+    options, file = plain(loaded.options, exclude=exclude), value.spec.get("file")
+    changed = plain(loaded.options, exclude_defaults=True, exclude=exclude)
+    identity = json.dumps([loaded.name, changed], sort_keys=True)
     return Choice(
-        label=label,
+        label=value.label,
         name=loaded.name,
-        spec={**spec, TABLE: table} if table else spec,
-        identity=json.dumps([loaded.name, changed], sort_keys=True),
-        key=digest(loaded.name, options, [source.digest for source in sources], table),
-        sources=sources,
+        spec={**value.spec, TABLE: table} if table else value.spec,
+        identity=identity,
+        key=digest(identity, options, file, table)[:12],
         families=families,
-        entry=entry,
-        inputs=(table,) if table else (),
+        entry=value.entry,
+        files=files_named([file, options]),
+        inputs=[table] if table else [],
     )
 
 
@@ -62,8 +56,3 @@ def _plain_value(value: Any) -> Any:
     return (
         value.tolist() if hasattr(value, "tolist") else getattr(value, "__qualname__", str(value))
     )
-
-
-def watched(sources: Iterable[Source]) -> dict[str, Any]:
-    """What `task.refuse_edits` checks."""
-    return {source.root: (source.digest, source.modified) for source in sources}

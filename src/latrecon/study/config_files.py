@@ -23,16 +23,27 @@ def workflow_folder() -> Path:
     return package / "_workflow" if (package / "_workflow").is_dir() else package.parents[1]
 
 
-def load_config(files: Iterable[str | Path], overrides: Mapping[str, Any]) -> Config:
-    """./config.yaml or else the workflow's own, then `files`, then `overrides`.
+def find_config(folder: Path = Path()) -> Path | None:
+    """The config in a folder, also as editors and other workflows name it."""
+    usual = ("config.yaml", "config.yml", "config.yaml.txt", "config/config.yaml")
+    present = {path.name.lower(): path for path in folder.glob("*")}
+    return next(filter(Path.is_file, (present.get(name, folder / name) for name in usual)), None)
+
+
+def config_files(named: Iterable[str | Path] = (), folder: Path = Path()) -> list[Path]:
+    """The folder's config, or else the workflow's own, followed by the `named` files."""
+    return [find_config(folder) or workflow_folder() / "config.yaml", *map(Path, named)]
+
+
+def load_config(files: Iterable[Path], overrides: Mapping[str, Any]) -> tuple[Config, str]:
+    """The checked config, and the file that its studies come from.
 
     A later top-level key replaces an earlier one whole, so a user's studies replace the default
     ones, which Snakemake's own merging would keep.
     """
-    values = read_yaml(_located("config.yaml"))
-    for path in files:
-        values |= read_yaml(Path(path))
-    return parse_config(_Numbers()({**values, **overrides}))
+    layers = [(str(path), read_yaml(path)) for path in files] + [("the given config", overrides)]
+    config = parse_config(_Numbers()({k: v for _, layer in layers for k, v in layer.items()}))
+    return config, next(name for name, layer in reversed(layers) if "studies" in layer)
 
 
 def rule_files(config: Config) -> list[str]:
@@ -59,6 +70,12 @@ class _Loader(yaml.SafeLoader):
                 )
             seen.add(str(key.value))
         return node
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
+        """YAML 1.1 would read the range 1:23 as a number in base 60."""
+        if isinstance(value, str) and ":" in value:
+            return self.DEFAULT_SCALAR_TAG
+        return super().resolve(kind, value, implicit)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

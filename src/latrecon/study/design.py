@@ -1,6 +1,5 @@
 """The design of a study: its axes, and the cells that it asks for."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from itertools import product
 from math import prod
@@ -9,78 +8,93 @@ from typing import Any, NamedTuple
 from latrecon.errors import LatreconError
 from latrecon.methods import load_method
 from latrecon.options import split_spec
+from latrecon.scenarios import Scenario, load_scenario
 from latrecon.scenarios.noise_models import load_noise_model
+from latrecon.scenarios.population import population_labels
+from latrecon.scenarios.settings import SETTINGS, Setting
 from latrecon.study.choices import Choice, choice
 from latrecon.study.config import Config
-from latrecon.study.entries import Axis, Variant
-from latrecon.study.own_data import OwnData
-from latrecon.study.pdf_tables import PdfTables
+from latrecon.study.entries import Axis, AxisValue
+from latrecon.study.job_specs import JobSpecs
+from latrecon.study.layout import WORK
+from latrecon.study.pdf_tables import plan_table, with_pdf
 
 MAX_CELLS = 5_000_000
 MAX_CASES = 200_000
 
 
 class Case(NamedTuple):
-    """The data that all methods share. `scenario` is a place on the axis."""
+    """A scenario at one setting, whose noise draws all methods share."""
 
     scenario: int
-    n_points: int
-    # None for a spectrum.
-    nu_max: float | None
-    noise: float
+    # An axis that the scenario ignores, as a spectrum does nu_max, has the value None.
+    setting: Setting
+    # The number of draws that each method is asked for.
+    realisations: dict[int, int]
 
 
 class Design:
-    def __init__(self, name: str, config: Config, tables: PdfTables) -> None:
-        self.name = name
-        self.seed = config.seed
+    """Scenarios and methods are numbered by their places on their axes."""
+
+    def __init__(self, name: str, config: Config, specs: JobSpecs) -> None:
+        self.name, self.seed = name, config.seed
         # As the user wrote it.
-        self.given = config.studies[name]
-        self.own_data = own_data = OwnData(self.given) if self.given.data else None
-        self.study = study = own_data.study if own_data else self.given
-        self.pdf = study.pdf or config.pdf
-        blocks = study.blocks()
+        self.given = self.study = config.studies[name]
+        self.measured = f"{specs.prefix}{WORK}/read_data/{name}" if self.given.data else None
+        if self.measured:
+            # The readers are slow to import, and most configs do without.
+            from latrecon.study.closure import closure_study
+
+            self.study = closure_study(self.given)
+        self.pdf = self.study.pdf or config.pdf
+        blocks = self.study.blocks()
         scenarios = Axis("scenario", (entry for block in blocks for entry in block.scenarios))
         methods = Axis("method", (entry for block in blocks for entry in block.methods))
         self.axes: dict[str, list[Any]] = {
-            "scenario": [variant.label for variant in scenarios.variants],
-            "nu_max": _union(block.nu_max for block in blocks),
-            "n_points": _union(block.n_points for block in blocks),
-            "noise": _union(block.noise for block in blocks),
-            "method": [variant.label for variant in methods.variants],
+            "scenario": [value.label for value in scenarios.values],
+            **{axis: _union(getattr(block, axis) for block in blocks) for axis in SETTINGS},
+            "method": [value.label for value in methods.values],
         }
         self.realisations = max(block.realisations for block in blocks)
         self._check_size()
 
-        self.noise_model = load_noise_model(study.noise_model)
-        self.noise_name = split_spec(study.noise_model, "noise model")[0].lower()
+        self.noise_model = load_noise_model(self.study.noise_model)
+        self.noise_name = split_spec(self.study.noise_model, "noise model")[0].lower()
         self._check_noise()
-        self.methods = [_method(variant) for variant in methods.variants]
-        self.scenarios = [
-            own_data.scenario(variant) if own_data else tables.scenario(variant, self.pdf)
-            for variant in scenarios.variants
-        ]
+        self.methods = [_method(value) for value in methods.values]
+        loaded = [self._scenario(value, specs) for value in scenarios.values]
+        self.scenarios = [scenario for scenario, _ in loaded]
+        self.populations = population_labels([membership for _, membership in loaded])
 
-        # For each case, the number of realisations that each method is asked for.
-        self.wanted: dict[Case, dict[int, int]] = defaultdict(dict)
+        cases: dict[tuple, Case] = {}
         for block in blocks:
             chosen = methods.places(block.methods)
             for place in scenarios.places(block.scenarios):
-                nu_max = block.nu_max if self.scenarios[place].families == ("pdf",) else [None]
-                for setting in product(block.n_points, nu_max, block.noise):
-                    counts = self.wanted[Case(place, *setting)]
+                lists = {axis: getattr(block, axis) for axis in SETTINGS}
+                if self.scenarios[place].families != ("pdf",):
+                    lists["nu_max"] = [None]
+                for values in product(*lists.values()):
+                    new = Case(place, dict(zip(lists, values, strict=True)), {})
+                    counts = cases.setdefault((place, values), new).realisations
                     for method in chosen:
                         counts[method] = max(counts.get(method, 0), block.realisations)
+        self.cases = sorted(cases.values(), key=lambda case: case.scenario)
 
     def applies(self, method: int, scenario: int) -> bool:
         return self.scenarios[scenario].families[0] in self.methods[method].families
+
+    def _scenario(self, value: AxisValue, specs: JobSpecs) -> tuple[Choice, Any]:
+        value = value._replace(spec=with_pdf(value.spec, self.pdf))
+        loaded = load_scenario(value.spec)
+        table = f"{self.measured}.npz" if self.measured else plan_table(loaded, self.pdf, specs)
+        return choice(value, loaded, (loaded.family,), table), _membership(value, loaded)
 
     def _check_size(self) -> None:
         cases = prod(len(values) for key, values in self.axes.items() if key != "method")
         cells = cases * len(self.axes["method"]) * self.realisations
         for count, limit, what in (
             (cells, MAX_CELLS, "cells (the product of all axes, realisations included)"),
-            (cases, MAX_CASES, "combinations of scenario, nu_max, n_points and noise"),
+            (cases, MAX_CASES, f"combinations of scenario, {', '.join(SETTINGS)}"),
         ):
             if count > limit:
                 raise LatreconError(
@@ -97,9 +111,18 @@ class Design:
             )
 
 
-def _method(variant: Variant) -> Choice:
-    method = load_method(variant.spec)
-    return choice(variant.label, variant.spec, method, tuple(method.families), variant.entry)
+def _method(value: AxisValue) -> Choice:
+    method = load_method(value.spec)
+    return choice(value, method, tuple(method.families))
+
+
+def _membership(value: AxisValue, scenario: Scenario) -> tuple[str, dict[str, Any]] | None:
+    """The name of the population that a scenario is in, and the options that its members share."""
+    own = value.swept if value.population else scenario.population_options()
+    if value.population is False or not set(own) & set(value.swept):
+        return None
+    shared = {key: option for key, option in value.spec.items() if key not in (*own, "name")}
+    return value.entry_label or scenario.name, shared
 
 
 def _union(lists: Iterable[list[Any]]) -> list[Any]:

@@ -13,11 +13,15 @@ from latrecon.options import split_spec
 from latrecon.study.config import MAX_AXIS, Entry, check_keys
 
 
-class Variant(NamedTuple):
+class AxisValue(NamedTuple):
     label: str
     spec: dict[str, Any]
-    # The number of the entry that it came from.
+    # The number of the entry that it came from, and that entry's own label and swept options.
     entry: int
+    entry_label: str | None
+    swept: tuple[str, ...]
+    # Whether the entry declares a population; None leaves that to the scenario.
+    population: bool | None
 
 
 class Axis:
@@ -25,15 +29,15 @@ class Axis:
 
     def __init__(self, kind: str, entries: Iterable[Entry]) -> None:
         self.kind = kind
-        self.variants: list[Variant] = []
+        self.values: list[AxisValue] = []
         self._places: dict[str, range] = {}
         distinct = {_identity(entry): self._split(entry) for entry in entries}
         uses = Counter(name for name, options in distinct.values() if "label" not in options)
         for number, (identity, (name, options)) in enumerate(distinct.items()):
-            start = len(self.variants)
+            start = len(self.values)
             self._expand(name, options, number, repeated=uses[name] > 1)
-            self._places[identity] = range(start, len(self.variants))
-        label, count = Counter(variant.label for variant in self.variants).most_common(1)[0]
+            self._places[identity] = range(start, len(self.values))
+        label, count = Counter(value.label for value in self.values).most_common(1)[0]
         if count > 1:
             raise LatreconError(f"two {kind}s are called {label!r}; give each its own 'label'")
 
@@ -49,9 +53,11 @@ class Axis:
 
     def _expand(self, name: str, options: dict[str, Any], number: int, repeated: bool) -> None:
         where = f"{self.kind} {name}"
-        label, sweep = options.pop("label", None), options.pop("sweep", {})
-        if label is None:
-            label = _described(name, options if repeated else {})
+        given, sweep = options.pop("label", None), options.pop("sweep", {})
+        population = options.pop("population", None) if self.kind == "scenario" else None
+        if not isinstance(population, bool | None):
+            raise LatreconError(f"{where}: population = {population!r:.60} should be true or false")
+        label = _described(name, options if repeated else {}) if given is None else given
         if not isinstance(label, str | int | float) or not str(label).strip():
             raise LatreconError(f"{where}: label = {label!r:.60} should be some text")
         if not isinstance(sweep, Mapping):
@@ -60,14 +66,15 @@ class Axis:
             if key in options or key == "name":
                 raise LatreconError(f"{where}: {key} is both set and swept; keep one of the two")
         lists = [_values(values, f"{where}, sweep of {key}") for key, values in sweep.items()]
-        if len(self.variants) + prod(len(values) for values in lists) > MAX_AXIS:
+        if len(self.values) + prod(len(values) for values in lists) > MAX_AXIS:
             raise LatreconError(
                 f"{where}: the study exceeds the limit of {MAX_AXIS:,} {self.kind}s; split it"
             )
         for values in product(*lists):
             swept = dict(zip(sweep, values, strict=True))
             spec = {"name": name, **options, **swept}
-            self.variants.append(Variant(_described(str(label), swept), spec, number))
+            entry = number, None if given is None else str(given), tuple(sweep), population
+            self.values.append(AxisValue(_described(str(label), swept), spec, *entry))
 
 
 def _values(values: Any, where: str) -> list[Any] | range:

@@ -1,9 +1,7 @@
 """How many cells share a job, and what such a job needs."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator, Mapping
 from math import ceil
-from typing import NamedTuple, TypeVar
 
 # CPU seconds of one cell (without bands, with bands) at 32 points, rounded up.
 SECONDS = {
@@ -26,15 +24,9 @@ UNMEASURED = (0.05, 0.2)
 JOB_SECONDS = 30.0
 MAX_CELLS_PER_JOB = 10_000
 MAX_FLOATS_PER_JOB = 10_000_000
-# A scenario with up to this many cases gives each its own jobs.
-FEW_CASES = 16
-
-Row = TypeVar("Row", bound=tuple)
-
-
-class Needs(NamedTuple):
-    mem_mb: int
-    minutes: int
+# A kept cell leaves its value, two bands and its reference.
+CURVES = 6
+DRAWING = {"mem_mb": 2000, "minutes": 20}
 
 
 def cell_seconds(method: str, errors: bool, n_points: int) -> float:
@@ -48,34 +40,19 @@ def capacity(seconds: float, floats: int) -> int:
 
 def curve_floats(grid: int, kept: int, realisations: int) -> int:
     """What a cell leaves on average. A job that cannot hold all kept curves may hold only those."""
-    share = min(1.0, kept / realisations) if 6 * grid * kept <= MAX_FLOATS_PER_JOB else 1.0
-    return max(1, ceil(6 * grid * share))
+    share = min(1.0, kept / realisations) if CURVES * grid * kept <= MAX_FLOATS_PER_JOB else 1.0
+    return max(1, ceil(CURVES * grid * share))
 
 
-def needs(seconds: float, floats: int) -> Needs:
+def needs(seconds: float, floats: int) -> dict[str, int]:
     """Room for the interpreter, three copies of the numbers, and a node five times slower."""
-    return Needs(600 + ceil(3 * 8e-6 * floats), 5 + ceil(5 * seconds / 60))
+    return {"mem_mb": 600 + ceil(3 * 8e-6 * floats), "minutes": 5 + ceil(5 * seconds / 60)}
 
 
-def packs(
-    cases: Sequence[Row], draws: range, cells: int, together: bool
-) -> Iterator[tuple[list[Row], range]]:
-    """Split cases x draws into jobs of at most `cells` cells."""
-    for start in range(0, len(draws), cells):
-        part = draws[start : start + cells]
-        for group in _groups(list(cases), cells // len(part) if together else 1, 0):
-            yield group, part
-
-
-def _groups(cases: list[Row], size: int, axis: int) -> list[list[Row]]:
-    """Cut sorted cases between values of the outer axes, so that a new value moves few cuts."""
-    if len(cases) <= size:
-        return [cases]
-    groups: list[list[Row]] = []
-    for _, members in groupby(cases, key=lambda case: case[axis]):
-        branch = list(members)
-        if groups and len(groups[-1]) + len(branch) <= size:
-            groups[-1] += branch
-        else:
-            groups += _groups(branch, size, axis + 1)
-    return groups
+def packs(cases: Mapping[range, list[str]], cells: int) -> Iterator[tuple[list[str], range]]:
+    """Split the cases that want each range of draws into jobs of at most `cells` cells."""
+    for draws, alike in cases.items():
+        for start in range(0, len(draws), cells):
+            part = draws[start : start + cells]
+            size = cells // len(part)
+            yield from ((alike[first : first + size], part) for first in range(0, len(alike), size))

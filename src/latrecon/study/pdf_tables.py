@@ -6,18 +6,18 @@ import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from latrecon.errors import LatreconError
-from latrecon.scenarios import lhapdf_extract, load_scenario
+from latrecon.scenarios import Scenario, lhapdf_extract, load_scenario
 from latrecon.scenarios.lhapdf_sets import OFFICIAL_URL, find_set
 from latrecon.scenarios.pdf_sets import EMBEDDED, PdfOptions
-from latrecon.study.choices import TABLE, Choice, choice, plain
+from latrecon.study.choices import TABLE, plain
+from latrecon.study.code_record import digest, file_digest, syntax
 from latrecon.study.config import Pdf
 from latrecon.study.config_files import workflow_folder
-from latrecon.study.entries import Variant
-from latrecon.study.fingerprint import digest, file_digest, source_of
-from latrecon.study.layout import DOWNLOADS, WORK
+from latrecon.study.job_specs import JobSpec, JobSpecs
+from latrecon.study.layout import DOWNLOADS, WORK, folder_name
 
 SCRIPT = lhapdf_extract.__file__
 _ASK_LHAPDF = (
@@ -26,47 +26,32 @@ _ASK_LHAPDF = (
 )
 
 
-class Table(NamedTuple):
-    set: str
-    members: str
-    scale_gev: float
-    # The folder that holds the set's folder.
-    search: str
-    # The set's folder where it must be downloaded, and else nothing.
-    inputs: list[str]
-    python: str
+def with_pdf(spec: dict[str, Any], pdf: Pdf) -> dict[str, Any]:
+    """A PDF scenario takes its set from `pdf`, unless it names a set or a table itself."""
+    if spec.keys() & {"set", TABLE} or not _takes_pdf(spec):
+        return spec
+    given = plain(pdf, include={"set", "members", "scale_gev"}, exclude_none=True)
+    return {"name": spec["name"], **given, **spec}
 
 
-class PdfTables:
-    def __init__(self) -> None:
-        self.tables: dict[str, Table] = {}
-        # The address that each missing set is downloaded from.
-        self.urls: dict[str, str] = {}
-
-    def scenario(self, variant: Variant, pdf: Pdf) -> Choice:
-        """The scenario. A PDF takes its set from `pdf`, unless it names a set or table itself."""
-        spec, table = variant.spec, None
-        given = plain(pdf, include={"set", "members", "scale_gev"}, exclude_none=True)
-        if not spec.keys() & {"set", TABLE} and _takes_pdf(spec):
-            spec = {"name": spec["name"], **given, **spec}
-        loaded = load_scenario(spec)
-        options = loaded.options
-        if isinstance(options, PdfOptions) and options.set != EMBEDDED and options.table is None:
-            table = self._table(options, pdf)
-        return choice(variant.label, spec, loaded, (loaded.family,), variant.entry, table)
-
-    def _table(self, options: PdfOptions, pdf: Pdf) -> str:
-        python, version, paths = _own_lhapdf(pdf.python)
-        name, folder = options.set, find_set(options.set, paths)
-        if folder is None:
-            self.urls[name] = pdf.url or OFFICIAL_URL
-            search, inputs, content = DOWNLOADS, [f"{DOWNLOADS}/{name}"], None
-        else:
-            search, inputs, content = str(folder.parent), [], _set_digest(folder)
-        key = digest(options.members, options.scale_gev, content, _extractor(), version)
-        path = f"{WORK}/pdf/{name}-{key}.npz"
-        self.tables[path] = Table(name, options.members, options.scale_gev, search, inputs, python)
-        return path
+def plan_table(scenario: Scenario, pdf: Pdf, specs: JobSpecs) -> str | None:
+    """The table that the scenario needs from LHAPDF, if any."""
+    options = scenario.options
+    if not isinstance(options, PdfOptions) or options.set == EMBEDDED or options.table:
+        return None
+    python, version, paths = _own_lhapdf(pdf.python)
+    name, folder, work = options.set, find_set(options.set, paths), specs.prefix + WORK
+    spec: JobSpec = {"members": options.members, "scale_gev": options.scale_gev}
+    # This job runs outside the package and leaves no record, so its name holds what went in.
+    key = digest(spec, folder and _set_digest(folder), _extractor(), version)[:8]
+    spec |= {"python": python, "mem_mb": 1000, "minutes": 15}
+    if folder is None:
+        specs.declare(f"{work}/download_pdf_set/{name}", {"url": pdf.url or OFFICIAL_URL})
+        folder = Path(specs.prefix + DOWNLOADS, name)
+        spec["inputs"] = [str(folder)]
+    stem = f"{work}/tabulate_pdf/{name}/members-{folder_name(options.members)}-{key}"
+    specs.declare(stem, spec | {"search": str(folder.parent)})
+    return f"{stem}.npz"
 
 
 def _takes_pdf(spec: dict) -> bool:
@@ -99,4 +84,4 @@ def _set_digest(folder: Path) -> str:
 @cache
 def _extractor() -> str:
     environment = file_digest(workflow_folder() / "envs" / "lhapdf.yaml")
-    return digest(source_of(lhapdf_extract.__name__).digest, environment)
+    return digest(syntax(Path(SCRIPT)), environment)

@@ -1,14 +1,18 @@
 """The layout of curves.nc: a group for each scenario, as their grids differ."""
 
+from typing import Any
+
 import numpy as np
 from netCDF4 import Dataset
+from numpy.typing import ArrayLike
 
+from latrecon.data import Data
 from latrecon.estimate import LEVELS
 from latrecon.grids import Grid
 from latrecon.scenarios.base import Truth
-from latrecon.study.store import Arrays, Cell
-from latrecon.study.summary_file import SETTINGS, Definitions, Place
-from latrecon.study.task import Task
+from latrecon.scenarios.settings import EXACT_SETTINGS, SETTINGS
+from latrecon.study.formats.batch_file import Arrays, Cell
+from latrecon.study.formats.summary_file import Definitions, Place
 
 CELL = (*SETTINGS, "method", "realisation")
 # The dimensions of each streamed variable, and the attribute of the truth that has its units.
@@ -18,8 +22,8 @@ STREAMED = {
     "value": ((*CELL, "x"), "f_units"),
     "lower": ((*CELL, "level", "x"), "f_units"),
     "upper": ((*CELL, "level", "x"), "f_units"),
-    "points": (("nu_max", "n_points", "point"), "point_units"),
-    "exact": (("nu_max", "n_points", "point"), ""),
+    "points": ((*EXACT_SETTINGS, "point"), "point_units"),
+    "exact": ((*EXACT_SETTINGS, "point"), ""),
     "mean": ((*SETTINGS, "realisation", "point"), ""),
     "error": ((*SETTINGS, "realisation", "point"), ""),
     "predicted": ((*CELL, "point"), ""),
@@ -27,18 +31,20 @@ STREAMED = {
 
 
 class ScenarioCurves:
-    def __init__(self, file: Dataset, task: Task, number: int, truth: Truth, grid: Grid) -> None:
+    def __init__(
+        self, file: Dataset, spec: dict[str, Any], number: int, truth: Truth, grid: Grid
+    ) -> None:
         self.group = group = file.createGroup(f"scenario_{number}")
         self.defined = defined = Definitions(group)
-        self.kept, self.size = task["keep_curves"], truth.grid.size
-        group.setncatts({**truth.attrs, "scenario": task["axes"]["scenario"][number]})
+        self.kept, self.size = spec["keep_curves"], truth.grid.size
+        group.setncatts({**truth.attrs, "scenario": spec["axes"]["scenario"][number]})
         units = {key: {"units": str(value)} for key, value in truth.attrs.items()}
         for name in (*SETTINGS, "method"):
-            defined.axis(name, task["axes"][name])
+            defined.axis(name, spec["axes"][name])
         defined.axis("realisation", np.arange(self.kept))
         defined.axis("level", LEVELS)
         defined.axis("x", truth.grid, **units.get("x_units", {}))
-        group.createDimension("point", max(task["axes"]["n_points"]))
+        group.createDimension("point", max(spec["axes"]["n_points"]))
         self.density = density = truth.density(grid)[grid.shown]
         defined.variable("weight", ("x",), grid.weight[grid.shown], **units.get("x_units", {}))
         defined.variable("truth", ("x",), density, **units.get("f_units", {}))
@@ -53,16 +59,15 @@ class ScenarioCurves:
             variable.setncatts(units.get(unit, {}))
         self.references: dict[int, np.ndarray] = {}
 
-    def add_data(self, place: Place, noisy: Arrays) -> None:
-        points, first = slice(noisy["points"].size), int(noisy["first"])
-        for name in ("points", "exact"):
-            self._put(name, (*place[:2], points), noisy[name])
-        for name in ("mean", "error"):
-            if len(rows := noisy[name][: max(0, self.kept - first)]):
-                self._put(name, (*place, slice(first, first + len(rows)), points), rows)
+    def add_data(self, place: Place, exact: Arrays, draws: list[Data]) -> None:
+        place = {**place, "point": range(exact["points"].size), "realisation": range(len(draws))}
+        self._put("points", place, exact["points"])
+        self._put("exact", place, exact["mean"])
+        for name in ("mean", "error") if draws else ():
+            self._put(name, place, [getattr(data, name) for data in draws])
 
-    def add_cells(self, place: Place, method: int, draws: range, cells: list[Cell]) -> None:
-        cells = cells[: max(0, self.kept - draws.start)]
+    def add_cells(self, place: Place, cells: list[Cell]) -> None:
+        cells = cells[: max(0, self.kept - place["realisation"].start)]
         width = max((cell.curves.size for cell in cells), default=0)
         if not width:
             return
@@ -73,25 +78,26 @@ class ScenarioCurves:
         value, lower, upper, reference = np.split(
             curves.reshape(len(cells), -1, self.size), [1, 1 + levels, 1 + 2 * levels], axis=1
         )
-        where = (*place, method, slice(draws.start, draws.start + len(cells)))
-        self._put("value", where, value[:, 0])
-        self._put("predicted", (*where, slice(predicted.shape[1])), predicted)
+        kept = place["realisation"][: len(cells)]
+        place = {**place, "realisation": kept, "point": range(predicted.shape[1])}
+        self._put("value", place, value[:, 0])
+        self._put("predicted", place, predicted)
         if not np.isnan(lower).all():
-            self._put("lower", where, lower)
-            self._put("upper", where, upper)
-        solved = np.isfinite(value[:, 0, 0])
+            self._put("lower", place, lower)
+            self._put("upper", place, upper)
+        solved, method = np.isfinite(value[:, 0, 0]), place["method"].start
         usual = self.references.setdefault(method, reference[solved.argmax(), 0].copy())
         differs = solved & (reference[:, 0] != usual).any(axis=1)
         if differs.any():
-            self._put("run_reference", where, np.where(differs[:, None], reference[:, 0], np.nan))
+            self._put("run_reference", place, np.where(differs[:, None], reference[:, 0], np.nan))
 
     def finish(self) -> None:
         self.defined.write()
         variable = self.group["reference"]
         variable[:] = [self.references.pop(method, self.density) for method in range(len(variable))]
 
-    def _put(self, name: str, where: tuple, values: np.ndarray) -> None:
+    def _put(self, name: str, place: Place, values: ArrayLike) -> None:
         variable = self.group[name]
-        every = range(variable.shape[0])
-        for nu_max in every if isinstance(where[0], slice) else [where[0]]:
-            variable[(nu_max, *where[1:])] = values
+        spans = [place.get(dim.name, range(len(dim))) for dim in variable.get_dims()]
+        where = tuple(slice(span.start, span.stop) for span in spans)
+        variable[where] = np.broadcast_to(values, [len(span) for span in spans])

@@ -1,18 +1,18 @@
-"""The job that gathers the reconstructions of a user's data into reconstructions.nc."""
+"""Gather the reconstructions of a user's data into reconstructions.nc."""
 
 import re
 from pathlib import Path
+from typing import Any
 
 import xarray as xr
 
 from latrecon.files import atomic
-from latrecon.study.task import Task, run
 
 
-def main(task: Task, output: Path) -> None:
+def run(spec: dict[str, Any], output: Path) -> None:
     results = []
     groups: list[str] = []
-    for label, path in task["results"].items():
+    for label, path in spec["results"].items():
         results.append(xr.load_dataset(path, engine="netcdf4"))
         group = re.sub(r"[^\w.=-]+", "_", label, flags=re.ASCII).strip("_.=-")[:100] or "_"
         # A group cannot share its name with a variable.
@@ -26,13 +26,9 @@ def main(task: Task, output: Path) -> None:
     }
     root = xr.Dataset(
         {name: ("method", values) for name, values in index.items()},
-        {"method": list(task["results"])},
+        {"method": list(spec["results"])},
     )
     with atomic(output) as scratch:
         root.to_netcdf(scratch, engine="netcdf4")
         for group, result in zip(groups, results, strict=True):
             result.to_netcdf(scratch, mode="a", group=group, engine="netcdf4")
-
-
-if __name__ == "__main__":
-    run(main)

@@ -1,14 +1,14 @@
-"""The job that reads a user's data file."""
+"""Read a user's data file."""
 
 from pathlib import Path
 from typing import Any
 
 from latrecon.errors import LatreconError
-from latrecon.kernels import FiniteExtent, load_kernel
+from latrecon.folding import select
+from latrecon.kernels import load_kernel
 from latrecon.measurement import Measurement
 from latrecon.problem import Problem
 from latrecon.readers import read
-from latrecon.study.task import Task, refuse_edits, run
 
 
 def measure(settings: dict[str, Any]) -> Measurement:
@@ -16,22 +16,13 @@ def measure(settings: dict[str, Any]) -> Measurement:
     options = dict(settings)
     path, spec = options.pop("path"), options.pop("kernel")
     sum_rules = {float(power): total for power, total in options.pop("sum_rules", {}).items()}
-    kernel = load_kernel(spec)
-    if isinstance(kernel, FiniteExtent) and kernel.symmetric:
-        options.setdefault("symmetric_extent", kernel.extent)
-    data = read(path, **options)
+    data, kernel = read(path, **options), load_kernel(spec)
     try:
-        grid = Problem(data, kernel, None, sum_rules).grid
+        grid = Problem(select(data, kernel), kernel, None, sum_rules).grid
     except LatreconError as error:
         raise LatreconError(f"{path}: {error}") from None
     return Measurement(data, spec, sum_rules, grid.x[grid.shown])
 
 
-def main(task: Task, output: Path) -> None:
-    measurement = measure(task["data"])
-    refuse_edits(task)
-    measurement.save(output)
-
-
-if __name__ == "__main__":
-    run(main)
+def run(spec: dict[str, Any], output: Path) -> None:
+    measure(spec["data"]).save(output)

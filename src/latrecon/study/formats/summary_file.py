@@ -6,20 +6,14 @@ from typing import Any
 import numpy as np
 from netCDF4 import Dataset, Variable
 
+from latrecon.scenarios.settings import SETTINGS
 from latrecon.scores import SCORES
-from latrecon.study.store import Cell
-from latrecon.study.task import Task
+from latrecon.study.formats.batch_file import Cell
 
-SETTINGS = ("nu_max", "n_points", "noise")
 DIMS = ("scenario", *SETTINGS, "method", "realisation")
-AXIS_ATTRS = {
-    "nu_max": {"long_name": "largest Ioffe time", "units": "1"},
-    "n_points": {"long_name": "number of data points", "units": "1"},
-    "noise": {"long_name": "size of the noise"},
-}
 
-# The place of a case along SETTINGS. A spectrum takes up the whole of nu_max.
-Place = tuple[int | slice, int, int]
+# The places of a case along each axis. It takes up the whole of one that it does not depend on.
+Place = dict[str, range]
 
 
 class Definitions:
@@ -41,7 +35,7 @@ class Definitions:
 
     def axis(self, name: str, values: Any, **attrs: Any) -> None:
         self.file.createDimension(name, len(values))
-        self.variable(name, (name,), values, **AXIS_ATTRS.get(name, {}), **attrs)
+        self.variable(name, (name,), values, **SETTINGS.get(name, {}), **attrs)
 
     def write(self) -> None:
         while self.waiting:
@@ -49,15 +43,16 @@ class Definitions:
             variable[:] = values
 
 
-def start_summary(file: Dataset, task: Task) -> None:
+def start_summary(file: Dataset, spec: dict[str, Any]) -> None:
     defined = Definitions(file)
-    for name, values in {**task["axes"], "realisation": np.arange(task["realisations"])}.items():
+    for name, values in {**spec["axes"], "realisation": np.arange(spec["realisations"])}.items():
         defined.axis(name, values)
     for kind in ("scenario", "method"):
-        chosen = task[f"{kind}s"]
+        chosen = spec[f"{kind}s"]
         defined.variable(f"{kind}_name", (kind,), [one["name"] for one in chosen])
         defined.variable(f"{kind}_spec", (kind,), [json.dumps(one["spec"]) for one in chosen])
-    defined.variable("family", ("scenario",), [one["family"] for one in task["scenarios"]])
+    for name in ("family", "population"):
+        defined.variable(name, ("scenario",), [one[name] for one in spec["scenarios"]])
     for name in ("window_low", "window_high"):
         file.createVariable(name, float, ("scenario",))
     described = {**SCORES, "seconds": ("CPU time of the reconstruction", "s")}
@@ -72,20 +67,20 @@ def start_summary(file: Dataset, task: Task) -> None:
 class ScenarioSummary:
     """One scenario's slab of the file."""
 
-    def __init__(self, task: Task, number: int, window: tuple[float, float]) -> None:
+    def __init__(self, spec: dict[str, Any], number: int, window: tuple[float, float]) -> None:
         self.number, self.window = number, window
-        shape = (*(len(task["axes"][name]) for name in DIMS[1:-1]), task["realisations"])
+        shape = (*(len(spec["axes"][name]) for name in DIMS[1:-1]), spec["realisations"])
         self.numbers = np.full((*shape, len(SCORES) + 1), np.nan)
         self.status = np.full(shape, "not_run", dtype=object)
         self.reason = np.full(shape, "", dtype=object)
-        family = task["scenarios"][number]["family"]
-        for place, method in enumerate(task["methods"]):
+        family = spec["scenarios"][number]["family"]
+        for place, method in enumerate(spec["methods"]):
             if family not in method["families"]:
                 self.status[..., place, :] = "not_applicable"
                 self.reason[..., place, :] = f"{method['name']} does not reconstruct a {family}"
 
-    def add(self, place: Place, method: int, draws: range, cells: list[Cell]) -> None:
-        where = (*place, method, slice(draws.start, draws.stop))
+    def add(self, place: Place, cells: list[Cell]) -> None:
+        where = np.ix_(*(place[dim] for dim in DIMS[1:]))
         status, reason, seconds, scores, _ = zip(*cells, strict=True)
         self.numbers[where] = np.column_stack([scores, seconds])
         self.status[where], self.reason[where] = status, reason

@@ -1,13 +1,12 @@
-"""python -m latrecon.papers, in the folder where the papers' studies have finished."""
+"""The job that judges the papers' claims and draws their figures, from the finished studies."""
 
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from latrecon.analysis.finished_study import FinishedStudy
-from latrecon.errors import LatreconError
-from latrecon.figures.export import Exhibit
+from latrecon.figures.export import Exhibit, save_exhibits
 from latrecon.files import atomic
 from latrecon.papers import direct_figures, layout, spectral_figures
 from latrecon.papers.pdf_figures import pdf_figures
@@ -27,7 +26,7 @@ def exhibits(studies: Mapping[str, Draws], mean: Mean) -> Iterator[tuple[str, Ex
         yield f"pdf-{number:02d}", exhibit
 
 
-def main() -> None:
+def run(spec: dict[str, Any], page: Path, sheet: Path, index: Path) -> None:
     with ExitStack() as files:
         studies = {
             name: Draws(files.enter_context(FinishedStudy(summary_path(name))))
@@ -35,16 +34,8 @@ def main() -> None:
         }
         mean = Mean(studies[layout.REPLICAS].study)
         table = claims_table(studies, mean)
-        with atomic(f"{layout.CLAIMS}.csv") as scratch:
+        with atomic(sheet) as scratch:
             table.to_csv(scratch)
-        with atomic(f"{layout.CLAIMS}.md") as scratch:
+        with atomic(page) as scratch:
             scratch.write_text(markdown(table), encoding="utf-8")
-        for name, exhibit in exhibits(studies, mean):
-            exhibit.save(Path(layout.PAPER_FIGURES), name)
-
-
-if __name__ == "__main__":
-    try:
-        main()
-    except LatreconError as error:
-        sys.exit(f"error: {error}")
+        save_exhibits(index.parent, exhibits(studies, mean))

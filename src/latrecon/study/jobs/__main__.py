@@ -1,0 +1,31 @@
+"""python -m latrecon.study.jobs MODULE SPEC OUTPUT... RECORD"""
+
+import gc
+import json
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from latrecon.errors import LatreconError
+from latrecon.study.code_record import Recorder
+from latrecon.study.layout import CODE, WORK
+
+
+def main(name: str, spec_path: str, *paths: str) -> None:
+    *outputs, record = map(Path, paths)
+    recorder = Recorder(Path(spec_path.rpartition(WORK)[0] + CODE))
+    spec = json.loads(Path(spec_path).read_bytes())
+    for file in spec.get("files", []):
+        recorder.note(file)
+    import_module(name if "." in name else f"{__package__}.{name}").run(spec, *outputs)
+    recorder.save(record)
+
+
+if __name__ == "__main__":
+    # Imports make objects that live to the end, and searching them for garbage slows a short job.
+    gc.set_threshold(200_000)
+    try:
+        main(*sys.argv[1:])
+    except LatreconError as error:
+        sys.exit(f"latrecon: {error}")
+    gc.freeze()

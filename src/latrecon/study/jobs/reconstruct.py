@@ -1,0 +1,60 @@
+"""Add noise to exact data, run one method on a batch of cells, and score each estimate."""
+
+import time
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from latrecon.attempt import attempt
+from latrecon.data import Data
+from latrecon.methods import Method, load_method
+from latrecon.problem import Problem
+from latrecon.scores import SCORES, Scorer
+from latrecon.study.formats.batch_file import Cell, StoredCases, save_cells
+from latrecon.study.jobs.staging import noisy_draws, staged
+
+MAX_REASON = 500
+NO_CURVES = np.empty(0)
+
+
+def run(spec: dict[str, Any], output: Path) -> None:
+    method, draws = load_method(spec["method"]), range(*spec["draws"])
+    exact = StoredCases(spec["exact"])
+    scorer_of = lru_cache(1)(lambda key: Scorer(*staged(spec["scenarios"][key], spec)))
+    cells = {}
+    for name, case in spec["cases"].items():
+        noisy = noisy_draws(exact[case["exact"]], case, draws, spec)
+        for draw, data in zip(draws, noisy, strict=True):
+            cell = _solve(method, data, scorer_of(case["scenario"]), spec, draw)
+            cells[name, draw] = cell._replace(reason=cell.reason[:MAX_REASON])
+    save_cells(output, cells)
+
+
+def _solve(method: Method, data: Data, scorer: Scorer, spec: dict[str, Any], draw: int) -> Cell:
+    truth, start = scorer.truth, time.process_time()
+
+    def solve_and_score() -> Cell:
+        problem = Problem(data, truth.kernel, truth.grid, truth.sum_rules)
+        estimate = method(problem, spec["errors"])
+        seconds = time.process_time() - start
+        assert estimate.predicted is not None
+        assert estimate.lower is not None and estimate.upper is not None
+        scores = scorer(estimate, problem)
+        row, curves = np.array([scores[name] for name in SCORES]), NO_CURVES
+        if draw < spec["keep_curves"]:
+            rows = [estimate.value, *estimate.lower, *estimate.upper, scorer.reference(estimate)]
+            shown = np.array(rows)[:, scorer.grid.shown]
+            curves = np.append(shown, problem.at_points(estimate.predicted))
+        if estimate.status == "ok":
+            return Cell("ok", "", seconds, row, curves)
+        fit = f"chi^2 = {problem.chi2(estimate.predicted):.3g} for {len(problem.data)} points"
+        reason = f"{estimate.reason or estimate.status}, {fit}"
+        return Cell("poor_fit", reason, seconds, row, curves)
+
+    outcome = attempt(solve_and_score)
+    if isinstance(outcome, Cell):
+        return outcome
+    unscored = np.full(len(SCORES), np.nan)
+    return Cell("failed", outcome, time.process_time() - start, unscored, NO_CURVES)

@@ -1,0 +1,23 @@
+"""Run one method on a user's data. A failure is a result too."""
+
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+
+from latrecon.attempt import attempt
+from latrecon.files import atomic
+from latrecon.measurement import Measurement
+from latrecon.result import reconstruct
+from latrecon.study.jobs.staging import chosen_grid
+
+
+def run(spec: dict[str, Any], output: Path) -> None:
+    measured = Measurement.load(spec["table"])
+    grid = chosen_grid(measured.grid, measured.problem.kernel, spec["grid"])
+    settings = spec["method"], grid, spec["errors"], measured.sum_rules
+    result = attempt(lambda: reconstruct(measured.data, measured.kernel, *settings))
+    if isinstance(result, str):
+        result = xr.Dataset({"status": "failed"}, attrs={"reason": result})
+    with atomic(output) as scratch:
+        result.to_netcdf(scratch, engine="netcdf4")
