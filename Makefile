@@ -41,6 +41,7 @@ lint: .venv/with-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 bench: .venv/with-bench
 	@$(MAKE) --quiet .venv/ana_cont

@@ -3,8 +3,8 @@
 import numpy as np
 
 from latrecon import Data
-from latrecon.fit_quality import POOR_FIT, p_value
-from latrecon.problem import Problem
+from latrecon.problem.fit_quality import POOR_FIT, p_value
+from latrecon.problem.problem import Problem
 
 SIZE, TRIALS = 16, 1000
 TIMES = np.arange(float(SIZE))

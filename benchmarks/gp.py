@@ -5,7 +5,7 @@ import numpy as np
 import latrecon
 from benchmarks.problems import P2_GRID, p2
 from benchmarks.timing import row, timed
-from latrecon.solvers import stationary_process
+from latrecon.methods.gp import stationary_process
 
 AMPLITUDE, LENGTH = 2.0, 0.2
 

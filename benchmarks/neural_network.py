@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 import latrecon
 from latrecon.methods.neural_network import network_rows
-from latrecon.problem import Problem
+from latrecon.problem.problem import Problem
 
 SURVIVORS, REPLICAS = 25, 100
 # As many evaluations as ours may use, and steps measured as ours are.

@@ -6,9 +6,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import latrecon
-from latrecon.grids import midpoints
-from latrecon.problem import Problem
-from latrecon.solvers.nuts import mixing, sample
+from latrecon.methods.positive_sampling.nuts import mixing, sample
+from latrecon.problem.grids import midpoints
+from latrecon.problem.problem import Problem
 
 POINTS, BINS = 1000, 20
 RUN = {"chains": 2, "warmup": 200, "draws": 400, "seed": 0}

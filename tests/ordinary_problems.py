@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 import latrecon
-from latrecon.kernels import load_kernel
+from latrecon.problem.kernels import load_kernel
 
 KERNELS = ("laplace", "periodic", "bosonic", "fermionic", "cosine", "sine", "custom")
 # The default method solves every problem, and mem solves every fourth one too.

@@ -8,7 +8,7 @@ from ordinary_problems import draw, methods, outcome
 
 import latrecon
 from latrecon import derived
-from latrecon.problem import Problem
+from latrecon.problem.problem import Problem
 
 
 @pytest.mark.parametrize("seed", range(40))

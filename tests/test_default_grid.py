@@ -7,8 +7,8 @@ import pytest
 
 import latrecon
 from latrecon import Data
-from latrecon.default_grid import default_grid
-from latrecon.kernels import load_kernel
+from latrecon.problem.default_grid import default_grid
+from latrecon.problem.kernels import load_kernel
 
 KERNELS = ("laplace", "periodic", "bosonic", "fermionic")
 

@@ -5,8 +5,8 @@ from scipy.stats import chi2
 import latrecon
 from latrecon import Data
 from latrecon.cli import summary
-from latrecon.fit_quality import p_value
-from latrecon.problem import Problem
+from latrecon.problem.fit_quality import p_value
+from latrecon.problem.problem import Problem
 
 NU = np.linspace(0.2, 2.4, 12)
 

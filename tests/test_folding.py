@@ -5,7 +5,7 @@ import pytest
 
 import latrecon
 from latrecon import Data, LatreconError, derived
-from latrecon.problem import Problem
+from latrecon.problem.problem import Problem
 
 NU, T = np.arange(1.0, 9.0), np.arange(32.0)
 PERIODIC = {"name": "periodic", "extent": 32}

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import latrecon
-from latrecon.grids import make_grid
+from latrecon.problem.grids import make_grid
 from latrecon.scenarios import load_scenario
 from latrecon.scenarios.distribution import gauss_rule
-from latrecon.scenarios.htl_gluons import longitudinal_average, transverse_average
+from latrecon.scenarios.htl.gluons import longitudinal_average, transverse_average
 
 BETA = 1 / 0.6291
 # fmt: off

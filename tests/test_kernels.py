@@ -5,9 +5,10 @@ import pytest
 from scipy.integrate import quad
 
 import latrecon
-from latrecon import Data, LatreconError, derived, kernels
-from latrecon.kernels import load_kernel, stored_kernel
-from latrecon.problem import Problem
+from latrecon import Data, LatreconError, derived
+from latrecon.problem import kernels
+from latrecon.problem.kernels import load_kernel, stored_kernel
+from latrecon.problem.problem import Problem
 from latrecon.scenarios import load_scenario
 
 T = np.arange(1.0, 17.0)
@@ -30,7 +31,7 @@ def own(function, **options):
 def test_a_new_kernel_is_one_new_file(tmp_path, monkeypatch):
     (tmp_path / "squared_decay.py").write_text(
         "import numpy as np\n"
-        "from latrecon.kernels import Kernel\n\n"
+        "from latrecon.problem.kernels import Kernel\n\n"
         "class SquaredDecay(Kernel):\n"
         "    def formula(self, t, x):\n"
         "        return np.exp(-t * x**2)\n"

@@ -12,7 +12,7 @@ from project import ROOT, Project
 from scipy.stats import beta
 
 from latrecon.analysis.finished_study import FinishedStudy
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.papers import findings, layout, matrices, mean_runs, measures
 from latrecon.papers.pdf_claims import PDF_CLAIMS
 from latrecon.papers.runs import Draws, Mean, Runs

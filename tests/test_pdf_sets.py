@@ -12,11 +12,11 @@ import pytest
 
 import latrecon
 from latrecon import LatreconError
-from latrecon.grids import make_grid
-from latrecon.problem import Problem
-from latrecon.scenarios import embedded_coefficients as embedded
+from latrecon.problem.grids import make_grid
+from latrecon.problem.problem import Problem
 from latrecon.scenarios import fit_embedded, lhapdf_extract, lhapdf_sets, load_scenario
-from latrecon.scenarios.pdf_sets import fit_form, read_table
+from latrecon.scenarios.pdf import embedded_coefficients as embedded
+from latrecon.scenarios.pdf.sets import fit_form, read_table
 
 NNPDF31, NNPDF40 = "NNPDF31_nnlo_as_0118", "NNPDF40_nnlo_as_01180_lowQ"
 X = np.array([0.001, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9])

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from latrecon.grids import make_grid
-from latrecon.peaks import DIP, find_peaks
-from latrecon.potential import fit_potential
+from latrecon.derived.peak_finding import DIP, find_peaks
+from latrecon.derived.potential_fit import fit_potential
+from latrecon.problem.grids import make_grid
 from latrecon.scenarios import load_scenario
 
 GRID = make_grid(np.linspace(-2, 6, 801))

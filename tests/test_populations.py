@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 
-from latrecon.grids import make_grid
+from latrecon.problem.grids import make_grid
 from latrecon.scenarios import load_scenario, pdf_population, spectrum_population
 
 

@@ -6,9 +6,9 @@ import pytest
 from scipy.optimize import nnls
 
 import latrecon
-from latrecon.grids import make_grid
-from latrecon.kernels import load_kernel
-from latrecon.problem import Problem
+from latrecon.problem.grids import make_grid
+from latrecon.problem.kernels import load_kernel
+from latrecon.problem.problem import Problem
 from latrecon.solvers.least_squares import on_problem_grid
 from latrecon.solvers.resampling import unit_noise
 

@@ -8,7 +8,7 @@ from scipy.special import beta, erf
 
 import latrecon
 from latrecon import LatreconError
-from latrecon.grids import make_grid, midpoints
+from latrecon.problem.grids import make_grid, midpoints
 from latrecon.scenarios import NAMES, load_scenario
 
 SPECS = {name: {"name": name} for name in NAMES} | {

@@ -3,11 +3,11 @@ import pytest
 
 from latrecon.estimate import Estimate
 from latrecon.methods import load_method
-from latrecon.problem import Problem
+from latrecon.problem.problem import Problem
 from latrecon.scenarios import load_scenario
 from latrecon.scenarios.exact_data import exact_data
 from latrecon.scenarios.noisy_data import add_noise
-from latrecon.scores import SCORES, Scorer
+from latrecon.scenarios.scores import SCORES, Scorer
 
 TRIANGLE = {"name": "table", "kernel": "cosine", "x": [0, 1], "f": [2, 0]}
 

@@ -11,8 +11,8 @@ from latrecon.analysis import verdict, wording
 from latrecon.analysis.cases import Case, Setting, cases
 from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.analysis.verdict import Average
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.methods import RECOMMENDED
 
 # Errors and interval scores are also given relative to this method's, on the same data.

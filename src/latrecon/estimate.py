@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from latrecon.arrays import Array
+from latrecon.base.arrays import Array
 
 LEVELS = (0.68, 0.95)
 # Half-widths of those levels for a normal distribution, in standard deviations.

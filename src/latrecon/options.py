@@ -20,9 +20,8 @@ from pydantic import (
 )
 from pydantic.json_schema import WithJsonSchema
 
-from latrecon.arrays import Array, finite_array
-from latrecon.errors import LatreconError, unknown_name
-from latrecon.grids import Tabulated
+from latrecon.base.arrays import Array, Tabulated, finite_array
+from latrecon.base.errors import LatreconError, unknown_name
 
 Spec = str | Mapping[str, Any]
 

@@ -10,8 +10,8 @@ import xarray as xr
 from latrecon.analysis import verdict, wording
 from latrecon.analysis.cases import Case, Mask, Setting, cases
 from latrecon.analysis.finished_study import FinishedStudy
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError, unknown_name
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError, unknown_name
 
 # With fewer runs, the share that reaches a target is little more than a hint.
 FEW_RUNS = 10

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import latrecon
-from latrecon.grids import make_grid, midpoints
+from latrecon.problem.grids import make_grid, midpoints
 from latrecon.solvers.beta_shape import shape_on
 
 POINTS = np.linspace(0, 20, 12)

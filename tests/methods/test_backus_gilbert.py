@@ -4,9 +4,9 @@ from scipy.integrate import quad
 from scipy.special import beta
 
 import latrecon
-from latrecon.grids import midpoints
 from latrecon.methods import load_method
-from latrecon.problem import Problem
+from latrecon.problem.grids import midpoints
+from latrecon.problem.problem import Problem
 from latrecon.solvers.beta_shape import shape_on
 
 NU = np.linspace(0, 10, 6)

@@ -3,7 +3,7 @@ import pytest
 from scipy.integrate import quad
 
 import latrecon
-from latrecon.grids import make_grid
+from latrecon.problem.grids import make_grid
 from latrecon.solvers.truncated_svd import rule_matrix
 
 NU = np.linspace(0, 10, 12)

@@ -6,14 +6,14 @@ from scipy.stats import multivariate_normal, norm
 
 import latrecon
 from latrecon import LatreconError
-from latrecon.grids import make_grid, midpoints
 from latrecon.methods import load_method
-from latrecon.problem import Problem
+from latrecon.methods.gp import pdf_process
+from latrecon.methods.gp.mesh import unit_mesh
+from latrecon.methods.gp.stationary_process import AMPLITUDES
+from latrecon.problem.grids import make_grid, midpoints
+from latrecon.problem.problem import Problem
 from latrecon.scenarios import load_scenario
-from latrecon.scores import Scorer
-from latrecon.solvers import pdf_process
-from latrecon.solvers.mesh import unit_mesh
-from latrecon.solvers.stationary_process import AMPLITUDES
+from latrecon.scenarios.scores import Scorer
 
 NU = np.linspace(0, 10, 12)
 GRID = midpoints(0, 1, 200)

@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import least_squares
 
 import latrecon
-from latrecon.solvers.networks import Networks, Trainer
+from latrecon.methods.neural_network.networks import Networks, Trainer
 
 NU = np.linspace(0, 10, 12)
 X = np.linspace(0, 1, 30)

@@ -3,9 +3,9 @@ import pytest
 from scipy.stats import beta
 
 import latrecon
-from latrecon.grids import midpoints
-from latrecon.problem import Problem
-from latrecon.solvers.flat_posterior import FlatPosterior
+from latrecon.methods.positive_sampling.flat_posterior import FlatPosterior
+from latrecon.problem.grids import midpoints
+from latrecon.problem.problem import Problem
 from latrecon.solvers.least_squares import on_problem_grid
 
 pytest.importorskip("nutpie")

@@ -4,7 +4,7 @@ from scipy.stats import chi2, norm
 
 import latrecon
 from benchmarks import hlt as peer
-from latrecon.problem import Problem
+from latrecon.problem.problem import Problem
 
 TIMES = np.arange(1.0, 33.0)
 CENTRES = np.array([0.35, 0.6, 0.9])

@@ -5,7 +5,7 @@ from scipy.signal import lfilter
 import latrecon
 from latrecon import Data, LatreconError, derived
 from latrecon.cli import summary
-from latrecon.problem import Problem
+from latrecon.problem.problem import Problem
 
 TIMES = np.arange(16)
 CORRELATOR = np.exp(-0.35 * TIMES) + 2 * np.exp(-0.9 * TIMES)

@@ -13,10 +13,10 @@ import xarray as xr
 
 import latrecon
 from latrecon import derived
+from latrecon.base.files import atomic
+from latrecon.base.notation import with_error
 from latrecon.cli import COMMANDS, main, progress
-from latrecon.files import atomic
 from latrecon.methods import NAMES
-from latrecon.notation import with_error
 
 ROOT = Path(__file__).resolve().parents[2]
 ITD = "reconstruct examples/itd.csv -k cosine"

@@ -5,9 +5,9 @@ import pytest
 
 import latrecon
 from latrecon import Data, LatreconError, derived
-from latrecon.diagnosis import why_no_fit
-from latrecon.fit_quality import chi2_quantile
-from latrecon.problem import Problem
+from latrecon.api.diagnosis import why_no_fit
+from latrecon.problem.fit_quality import chi2_quantile
+from latrecon.problem.problem import Problem
 
 T = np.arange(16.0)
 ROOT = np.linalg.cholesky(0.9 ** np.abs(T - T[:, None]))

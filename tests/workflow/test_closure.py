@@ -11,15 +11,15 @@ from project import ROOT
 from scipy.integrate import quad
 
 import latrecon
-from latrecon.errors import LatreconError
-from latrecon.kernels import load_kernel
-from latrecon.measurement import Measurement
+from latrecon.base.errors import LatreconError
 from latrecon.plan import plan
-from latrecon.problem import Problem
+from latrecon.problem.kernels import load_kernel
+from latrecon.problem.measurement import Measurement
+from latrecon.problem.problem import Problem
 from latrecon.scenarios.closure import closure_truth
 from latrecon.scenarios.exact_data import exact_data
 from latrecon.scenarios.noisy_data import add_noise
-from latrecon.scenarios.population import MemberOptions
+from latrecon.scenarios.populations.members import MemberOptions
 from latrecon.study.config import parse_config
 from latrecon.study.schedule import schedule
 

@@ -63,9 +63,9 @@ def test_a_finished_run_has_nothing_to_do(finished):
 def test_edits_that_change_no_result_start_nothing(project):
     project.edit("ridge.py", "Least squares", "Regression")
     project.edit("ridge.py", "    a = problem", "    # The whitened kernel.\n\n    a = problem")
-    project.edit("src/latrecon/problem.py", "MAX_MATRIX =", "# A limit.\nMAX_MATRIX =")
+    project.edit("src/latrecon/problem/problem.py", "MAX_MATRIX =", "# A limit.\nMAX_MATRIX =")
     project.write("src/latrecon/methods/new.py", "")
-    project.edit("src/latrecon/foreign_data.py", "must be a gvar", "has to be a gvar")
+    project.edit("src/latrecon/problem/foreign_data.py", "must be a gvar", "has to be a gvar")
     project.edit("src/latrecon/methods/br.py", "\ndef solve", "\nUNUSED = 1\ndef solve")
     project.edit("config.yaml", "0.01", "1e-2  # one per cent")
     (project.folder / "f.txt").touch()

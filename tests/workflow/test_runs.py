@@ -13,7 +13,7 @@ from project import RIDGE, ROOT, SUMMARY, Project, assert_same
 
 import latrecon
 from latrecon.scenarios import load_scenario
-from latrecon.scores import SCORES
+from latrecon.scenarios.scores import SCORES
 from latrecon.study.config import parse_config
 from latrecon.study.design import Design
 from latrecon.study.job_specs import JobSpecs

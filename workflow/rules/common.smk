@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from snakemake.logging import logger
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.study.config import STUDY_NAME
 from latrecon.study.config_files import config_files, find_config, load_config, rule_files
 from latrecon.study.job_specs import JobSpecs

@@ -9,7 +9,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from latrecon.analysis.finished_study import AXES, FinishedStudy
-from latrecon.arrays import Array
+from latrecon.base.arrays import Array
 
 FAILURES = ("failed", "poor_fit")
 # Only so many cases of a study get figures; the report's tables hold all.

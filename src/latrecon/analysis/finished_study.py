@@ -8,9 +8,9 @@ import netCDF4
 import xarray as xr
 
 from latrecon.analysis.migration import migrated
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
-from latrecon.version import FORMAT_VERSION
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
+from latrecon.base.version import FORMAT_VERSION
 
 AXES = ("nu_max", "n_points", "noise")
 _REMEDY = "give the folder of a finished study, such as results/ioffe"

@@ -5,7 +5,7 @@ from typing import Any
 
 import xarray as xr
 
-from latrecon.scenarios.population import population_labels
+from latrecon.scenarios.populations.members import population_labels
 
 
 def migrated(summary: xr.Dataset) -> xr.Dataset:

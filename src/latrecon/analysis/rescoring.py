@@ -10,12 +10,12 @@ import xarray as xr
 from latrecon.analysis.cases import Case, Mask
 from latrecon.analysis.finished_study import AXES, scored_truth
 from latrecon.analysis.verdict import BAND_SCORES
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.estimate import Estimate
-from latrecon.grids import Grid
-from latrecon.kernels import Cosine
-from latrecon.scores import Scorer
+from latrecon.problem.grids import Grid
+from latrecon.problem.kernels import Cosine
+from latrecon.scenarios.scores import Scorer
 
 CURVE_SCORES = ("rms_error", "relative_error", *BAND_SCORES)
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from latrecon.analysis.cases import Case, Setting
-from latrecon.arrays import Array
+from latrecon.base.arrays import Array
 
 RUNS = (-2, -1)
 # A method that fails more often is not called best or calibrated while it does so.

@@ -7,8 +7,8 @@ import sys
 from importlib import import_module
 from typing import Any, NoReturn
 
-from latrecon.errors import LatreconError, unknown_name
-from latrecon.version import __version__
+from latrecon.base.errors import LatreconError, unknown_name
+from latrecon.base.version import __version__
 
 COMMANDS = {
     "reconstruct": "turn a data file into f(x) with error bands",

@@ -8,10 +8,10 @@ from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
-from latrecon.grids import MAX_GRID
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.options import load_module
+from latrecon.problem.grids import MAX_GRID
 from latrecon.readers import ReadOptions, read_numbers
 
 _METAVARS = {

@@ -4,8 +4,8 @@ import argparse
 import shutil
 from pathlib import Path
 
+from latrecon.base.files import atomic
 from latrecon.cli.targets import require_writable
-from latrecon.files import atomic
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

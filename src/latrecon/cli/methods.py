@@ -5,8 +5,8 @@ import textwrap
 from importlib import import_module
 from typing import Any
 
+from latrecon.base.errors import LatreconError, unknown_name
 from latrecon.cli.flags import choices_of
-from latrecon.errors import LatreconError, unknown_name
 from latrecon.methods import NAMES, RECOMMENDED
 
 _FAMILIES = {"pdf": "PDFs", "spectrum": "spectra"}

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 import xarray as xr
 
-from latrecon.files import atomic
-from latrecon.remarks import ON_DATA, ON_FIT, ON_PROBLEM, remarks
+from latrecon.api.remarks import ON_DATA, ON_FIT, ON_PROBLEM, remarks
+from latrecon.base.files import atomic
 
 _COMMON = [
     "value",

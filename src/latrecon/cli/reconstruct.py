@@ -6,12 +6,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import latrecon
+from latrecon.base.errors import LatreconError
 from latrecon.cli import flags
 from latrecon.cli.progress import progress
 from latrecon.cli.targets import require_writable
-from latrecon.errors import LatreconError
-from latrecon.kernels import Kernel, load_kernel
+from latrecon.problem.kernels import Kernel, load_kernel
 
 EXAMPLES = """kernels:
   cosine, sine  cos(t x), sin(t x): real and imaginary Ioffe-time data; x in [0, 1]
@@ -83,11 +82,15 @@ def run(args: argparse.Namespace) -> int:
     methods = _methods(args.method, kernel)
     if args.stability and sum(spec["name"] == "hlt" for spec in methods.values()) != 1:
         raise LatreconError("--stability needs the method hlt, once; add --method hlt")
-    with progress(f"reading {args.file}"):
-        data = latrecon.read(args.file, **flags.read_options(args))
 
+    # Imported here, so that --help and a mistake in the options are answered at once.
+    from latrecon.api.reconstruction import reconstruct
     from latrecon.cli import summary
     from latrecon.cli.outputs import write_results
+    from latrecon.readers import read
+
+    with progress(f"reading {args.file}"):
+        data = read(args.file, **flags.read_options(args))
 
     print(summary.of_data(args.file, data), flush=True)
     results: dict[str, Any] = {}
@@ -95,9 +98,7 @@ def run(args: argparse.Namespace) -> int:
     for count, (label, method) in enumerate(methods.items(), 1):
         try:
             with progress(f"{label} ({count} of {len(methods)})"):
-                result = latrecon.reconstruct(
-                    data, kernel, method, grid, not args.no_errors, sum_rules
-                )
+                result = reconstruct(data, kernel, method, grid, not args.no_errors, sum_rules)
         except LatreconError as error:
             faults.append(f"{label}: {error}")
             continue
@@ -114,11 +115,15 @@ def run(args: argparse.Namespace) -> int:
         if args.output:
             write_results(results, args.output, several=len(methods) > 1)
         if figure:
-            latrecon.plot(results, figure)
+            from latrecon.figures.result import plot
+
+            plot(results, figure)
         paths = [args.output, figure]
         for result in results.values():
             if args.stability and "scan_value" in result:
-                latrecon.plot_stability(result, path=args.stability)
+                from latrecon.figures.stability import plot_stability
+
+                plot_stability(result, path=args.stability)
                 paths.append(args.stability)
         written = " and ".join(str(path) for path in paths if path)
         print(f"\nWrote {written}" if written else "\nTo keep the curve and a plot, add -o FILE.nc")

@@ -6,9 +6,9 @@ import numpy as np
 import xarray as xr
 
 from latrecon import derived
-from latrecon.data import Data
-from latrecon.notation import with_error
-from latrecon.remarks import ON_DATA, ON_FIT, ON_PROBLEM, goodness, remarks
+from latrecon.api.remarks import ON_DATA, ON_FIT, ON_PROBLEM, goodness, remarks
+from latrecon.base.notation import with_error
+from latrecon.problem.data import Data
 
 _MAX_PEAKS = 8
 # Where along its grid a smeared spectrum is quoted.

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 
 
 def require_writable(paths: Iterable[Path], force: bool, inputs: Iterable[Path] = ()) -> None:

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.figures.study import draw_study
 
 if __name__ == "__main__":

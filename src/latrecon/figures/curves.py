@@ -13,9 +13,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from latrecon.analysis.wording import with_units
-from latrecon.arrays import Array
+from latrecon.base.arrays import Array
 from latrecon.figures import style
-from latrecon.kernels import SYMBOLS, stored_kernel
+from latrecon.problem.kernels import SYMBOLS, stored_kernel
 
 BAND_OPACITY = (0.35, 0.17)
 # Residuals of more methods than this are shown as a map.

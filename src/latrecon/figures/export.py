@@ -9,8 +9,8 @@ import pandas as pd
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from latrecon.errors import LatreconError
-from latrecon.files import atomic
+from latrecon.base.errors import LatreconError
+from latrecon.base.files import atomic
 
 SUFFIXES = (".pdf", ".png", ".csv", ".txt")
 DOTS_PER_INCH = 200

@@ -9,7 +9,7 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from latrecon.analysis.wording import number, pdf_source
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.figures.curves import Curve, curve_numbers, draw_curves
 from latrecon.figures.export import Exhibit, save_figure
 from latrecon.figures.style import Sheet

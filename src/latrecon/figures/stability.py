@@ -8,10 +8,10 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from latrecon.analysis.wording import number
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.figures import style
 from latrecon.figures.export import save_figure
-from latrecon.kernels import stored_kernel
+from latrecon.problem.kernels import stored_kernel
 
 # Decades of lambda shown on each side of the chosen one.
 _SPAN = 3.2

@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.estimate import Estimate
-from latrecon.fit_quality import POOR_FIT, p_value
 from latrecon.options import Spec, load_module
-from latrecon.problem import Problem
+from latrecon.problem.fit_quality import POOR_FIT, p_value
+from latrecon.problem.problem import Problem
 
 NAMES = (
     "ansatz",

@@ -5,7 +5,7 @@ from pydantic import Field
 
 from latrecon.estimate import Estimate
 from latrecon.options import BaseOptions
-from latrecon.problem import Problem
+from latrecon.problem.problem import Problem
 from latrecon.solvers.beta_shape import ShapeFitter, resampled_shapes, shape_on
 
 FAMILIES = ("pdf",)

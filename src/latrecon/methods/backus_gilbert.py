@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.estimate import Estimate
 from latrecon.options import BaseOptions
-from latrecon.problem import Problem
+from latrecon.problem.problem import Problem
 from latrecon.solvers.beta_shape import shape_on, varied
 from latrecon.solvers.least_squares import fitting_system
 from latrecon.solvers.linear import noise_of, propagate

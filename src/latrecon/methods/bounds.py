@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import Field, NonNegativeInt
 from scipy.interpolate import CubicSpline
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.estimate import LEVELS, SIGMAS, Estimate
-from latrecon.fit_quality import chi2_quantile
-from latrecon.problem import Problem
+from latrecon.problem.fit_quality import chi2_quantile
+from latrecon.problem.problem import Problem
 from latrecon.solvers.least_squares import Floor, LeastSquares
 from latrecon.solvers.newton import Newton, NotConvergedError, with_enough_precision
 from latrecon.solvers.priors import PositivePrior

@@ -1,7 +1,7 @@
 """The Bayesian reconstruction of Burnier and Rothkopf: S = sum w (1 - f/m + ln(f/m))."""
 
 from latrecon.estimate import Estimate
-from latrecon.problem import Problem
+from latrecon.problem.problem import Problem
 from latrecon.solvers.bayesian import TargetOptions, bayesian_estimate, target_rule
 from latrecon.solvers.entropies import BRPrior, EntropyPrior
 

@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.covariance import whitening
-from latrecon.data import Data
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.estimate import Estimate
-from latrecon.problem import Problem
+from latrecon.problem.covariance import whitening
+from latrecon.problem.data import Data
+from latrecon.problem.problem import Problem
 from latrecon.solvers.linear import constraints
 from latrecon.solvers.truncated_svd import InversionOptions, KernelAt, invert
 

@@ -1,7 +1,7 @@
 """Direct inversion of the discretised integral."""
 
 from latrecon.estimate import Estimate
-from latrecon.problem import Problem
+from latrecon.problem.problem import Problem
 from latrecon.solvers.linear import constraints
 from latrecon.solvers.truncated_svd import InversionOptions, invert
 

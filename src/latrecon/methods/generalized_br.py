@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.estimate import Estimate
 from latrecon.options import Curve
-from latrecon.problem import Problem
+from latrecon.problem.problem import Problem
 from latrecon.solvers.bayesian import TargetOptions, bayesian_estimate, target_rule
 from latrecon.solvers.least_squares import LeastSquares
 from latrecon.solvers.priors import SignedPrior, step_to_boundary

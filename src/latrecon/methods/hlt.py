@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.estimate import Estimate
-from latrecon.problem import Problem
+from latrecon.problem.problem import Problem
 from latrecon.solvers.resampling import unit_noise
 from latrecon.solvers.support import SmearingOptions, Support
 

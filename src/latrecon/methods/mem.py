@@ -10,9 +10,9 @@ from pydantic import Field, PositiveFloat
 from scipy.optimize import leastsq
 from scipy.special import expit
 
-from latrecon.arrays import Array
+from latrecon.base.arrays import Array
 from latrecon.estimate import Estimate
-from latrecon.problem import Problem
+from latrecon.problem.problem import Problem
 from latrecon.solvers.bayesian import (
     BayesianOptions,
     Rule,

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from latrecon.arrays import Array
+from latrecon.base.arrays import Array
 from latrecon.estimate import Estimate
-from latrecon.problem import Problem
+from latrecon.problem.problem import Problem
 from latrecon.solvers.bayesian import TargetOptions, bayesian_estimate, target_rule
 from latrecon.solvers.least_squares import LeastSquares
 from latrecon.solvers.priors import SignedPrior

@@ -3,7 +3,7 @@
 import numpy as np
 
 from latrecon.analysis.wording import power
-from latrecon.arrays import Array
+from latrecon.base.arrays import Array
 from latrecon.papers.matrices import FULL_ZONE, POINTS, RULE_NU, SHAPES, eigenvalues, rule_error
 from latrecon.papers.measures import EXCELLENT, ORDER, SATISFACTORY, difference, error
 from latrecon.papers.runs import Draws, Runs

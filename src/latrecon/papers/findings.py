@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from latrecon.analysis.finished_study import FinishedStudy
+from latrecon.base.files import atomic
 from latrecon.figures.export import Exhibit, save_exhibits
-from latrecon.files import atomic
 from latrecon.papers import direct_figures, layout, spectral_figures
 from latrecon.papers.pdf_figures import pdf_figures
 from latrecon.papers.runs import Draws, Mean

@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.grids import make_grid
-from latrecon.kernels import Cosine
+from latrecon.base.arrays import Array
+from latrecon.problem.grids import make_grid
+from latrecon.problem.kernels import Cosine
 from latrecon.scenarios import load_scenario
 from latrecon.scenarios.distribution import cosine_slope
 from latrecon.solvers.truncated_svd import rule_matrix

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from latrecon.attempt import attempt
-from latrecon.data import Data
+from latrecon.base.attempt import attempt
 from latrecon.methods import Method, load_method
 from latrecon.papers.layout import setting_name
-from latrecon.problem import Problem
+from latrecon.problem.data import Data
+from latrecon.problem.problem import Problem
 from latrecon.scenarios.exact_data import exact_data
 from latrecon.scenarios.noisy_data import add_noise
 from latrecon.study.formats.batch_file import Arrays, save_cases

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from latrecon.arrays import Array
+from latrecon.base.arrays import Array
+from latrecon.derived.peak_finding import find_peaks
 from latrecon.papers.runs import Runs
-from latrecon.peaks import find_peaks
 
 Span = tuple[float, float]
 BULK: Span = (0.1, 0.9)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from latrecon.arrays import Array
+from latrecon.base.arrays import Array
 from latrecon.figures import style
 from latrecon.figures.export import Exhibit
 

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from latrecon.arrays import Array
+from latrecon.base.arrays import Array
 from latrecon.papers.measures import (
     CONSISTENT,
     EXCELLENT,

@@ -22,7 +22,7 @@ from latrecon.papers.pdf_claims import (
 )
 from latrecon.papers.provenance import pdf_input
 from latrecon.papers.runs import Mean, Runs
-from latrecon.scenarios.pdf_sets import read_table
+from latrecon.scenarios.pdf.sets import read_table
 
 SCENARIOS = ("A", "B")
 ESTIMATE, SYSTEMATIC = colour(1), colour(0)

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from latrecon.analysis.finished_study import FinishedStudy
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.papers.layout import MEAN_RUN, run_name, setting_name
 from latrecon.study.formats.batch_file import StoredCases
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.papers.layout import MEAN_RUN, PAPER_STUDIES, REPLICAS, run_name
 from latrecon.study import packing
 from latrecon.study.choices import plain

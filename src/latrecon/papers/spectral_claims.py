@@ -3,7 +3,7 @@
 import numpy as np
 
 from latrecon.analysis.wording import power
-from latrecon.arrays import Array
+from latrecon.base.arrays import Array
 from latrecon.papers.measures import SIGNIFICANTLY, SMALLER, average, extra_maxima, ratio
 from latrecon.papers.runs import Draws, Runs
 from latrecon.papers.verdicts import Check, Claim

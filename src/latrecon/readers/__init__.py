@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-from latrecon.arrays import Array
-from latrecon.data import Data
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.options import validated
+from latrecon.problem.data import Data
 from latrecon.readers.formats import OPENERS, format_of, pyerrors_data
 from latrecon.readers.means import data_of_means
 from latrecon.readers.options import ReadOptions, option

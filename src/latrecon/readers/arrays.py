@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.readers.options import ReadOptions, option
 from latrecon.readers.roles import role_of, roles_of
 from latrecon.readers.selection import error_of_mean, pick, simulation_order

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.readers.cells import is_numeric
 from latrecon.readers.options import ReadOptions, option
 from latrecon.readers.table import Table

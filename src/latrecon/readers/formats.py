@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from latrecon.data import Data
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
+from latrecon.problem.data import Data
 from latrecon.readers import gvar_text
 from latrecon.readers.arrays import Contents, contents_of_arrays
 from latrecon.readers.cells import is_numeric

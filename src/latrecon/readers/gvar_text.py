@@ -7,7 +7,7 @@ import re
 
 import numpy as np
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.readers.cells import is_numeric, is_whole
 from latrecon.readers.table import Table
 from latrecon.readers.text import Line, text_table

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.data import Data, split_covariance
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
+from latrecon.problem.data import Data, split_covariance
 from latrecon.readers.cells import is_whole, value_and_error
 from latrecon.readers.columns import find_columns, free_columns
 from latrecon.readers.options import ReadOptions, option, refuse_unused

@@ -13,9 +13,9 @@ from pydantic import (
     PositiveInt,
 )
 
-from latrecon.data import MAX_POINTS, SampleKind
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.options import BaseOptions, FileName
+from latrecon.problem.data import MAX_POINTS, SampleKind
 
 
 def _column(name: Any) -> Any:

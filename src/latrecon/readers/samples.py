@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.data import INDICES, Data
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
+from latrecon.problem.data import INDICES, Data
 from latrecon.readers.cells import is_whole
 from latrecon.readers.columns import find_columns, free_columns, named_column
 from latrecon.readers.options import ReadOptions, option, refuse_unused

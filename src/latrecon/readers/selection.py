@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.data import Data
-from latrecon.errors import LatreconError, unknown_name
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError, unknown_name
+from latrecon.problem.data import Data
 from latrecon.readers.options import ReadOptions, option
 from latrecon.readers.table import within
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError, unknown_name
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError, unknown_name
 from latrecon.readers.cells import DECIMAL_COMMA, THOUSANDS, is_numeric, is_whole, number
 from latrecon.readers.options import Column, ReadOptions, option
 from latrecon.readers.roles import role_of, roles_of

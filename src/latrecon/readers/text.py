@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.readers.cells import is_numeric
 from latrecon.readers.table import Row, Table, headed, is_data, table_of_rows
 

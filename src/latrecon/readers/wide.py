@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.readers.cells import is_whole
 from latrecon.readers.columns import free_columns, named_column
 from latrecon.readers.options import ReadOptions, option

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.report.page import write_report
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ import xarray as xr
 from latrecon import derived
 from latrecon.analysis import verdict, wording
 from latrecon.analysis.cases import Case
-from latrecon.notation import with_error
-from latrecon.remarks import ON_DATA, ON_FIT, ON_PROBLEM, goodness, remarks
+from latrecon.api.remarks import ON_DATA, ON_FIT, ON_PROBLEM, goodness, remarks
+from latrecon.base.notation import with_error
 from latrecon.report.answers import PEAK_COUNTS, Answer, Cell, Table, answer, share
 
 MOST_PEAKS = 3

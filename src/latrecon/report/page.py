@@ -14,11 +14,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from latrecon.analysis import verdict
 from latrecon.analysis.cases import MOST_DRAWN, cases
 from latrecon.analysis.finished_study import FinishedStudy
-from latrecon.files import atomic
+from latrecon.base.files import atomic
+from latrecon.base.version import __version__
 from latrecon.report.answers import Cell, Table, answer
 from latrecon.report.failures import failure_tables
 from latrecon.report.own_data import own_data
-from latrecon.version import __version__
 
 # A figure's name starts with its kind. Any other figure goes with the reconstructions.
 SECTIONS = {"map": "maps", "trend": "maps", "coverage": "coverage", "cost": "cost", "data": "data"}

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from types import ModuleType
 from typing import Any
 
-from latrecon.errors import LatreconError
-from latrecon.kernels import Family
+from latrecon.base.errors import LatreconError
 from latrecon.options import Spec, load_module
+from latrecon.problem.kernels import Family
 from latrecon.scenarios.base import Truth
 
 NAMES = (

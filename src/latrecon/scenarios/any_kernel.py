@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
-from latrecon.grids import MAX_GRID, midpoints
-from latrecon.kernels import Family, load_kernel
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.options import BaseOptions
+from latrecon.problem.grids import MAX_GRID, midpoints
+from latrecon.problem.kernels import Family, load_kernel
 from latrecon.scenarios.base import Truth
 from latrecon.scenarios.distribution import PDF_GRID_SIZE, Distribution, truth_of
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from latrecon.arrays import Array
-from latrecon.grids import Grid
-from latrecon.kernels import Kernel
+from latrecon.base.arrays import Array
+from latrecon.problem.grids import Grid
+from latrecon.problem.kernels import Kernel
 
 
 class Peak(NamedTuple):

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 from pydantic import Field
 
-from latrecon.arrays import Array
-from latrecon.grids import Grid
+from latrecon.base.arrays import Array
 from latrecon.options import BaseOptions
+from latrecon.problem.grids import Grid
 from latrecon.scenarios.base import Truth
 from latrecon.scenarios.distribution import Distribution, truth_of
 

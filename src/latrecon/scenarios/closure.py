@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
-from latrecon.kernels import Family
-from latrecon.measurement import Measurement
-from latrecon.problem import Problem
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
+from latrecon.problem.kernels import Family
+from latrecon.problem.measurement import Measurement
+from latrecon.problem.problem import Problem
 from latrecon.scenarios import pdf_population, spectrum_population
 from latrecon.scenarios.base import Truth
 from latrecon.scenarios.distribution import PDF_WINDOW, Distribution, truth_of
-from latrecon.scenarios.matching import Placed, matched
 from latrecon.scenarios.noise_models import measured_noise
-from latrecon.scenarios.population import MemberOptions
+from latrecon.scenarios.populations.matching import Placed, matched
+from latrecon.scenarios.populations.members import MemberOptions
 
 POPULATION = True
 

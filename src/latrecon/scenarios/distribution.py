@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
-from latrecon.grids import Grid, midpoints
-from latrecon.kernels import Cosine, Kernel, Sine
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
+from latrecon.problem.grids import Grid, midpoints
+from latrecon.problem.kernels import Cosine, Kernel, Sine
 from latrecon.scenarios.base import Peak, Truth
 
 PDF_GRID_SIZE = 2000

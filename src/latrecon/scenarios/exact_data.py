@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from latrecon.arrays import finite_array
-from latrecon.data import MAX_POINTS
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import finite_array
+from latrecon.base.errors import LatreconError
+from latrecon.problem.data import MAX_POINTS
 from latrecon.scenarios.base import Truth
 
 Exact = Mapping[str, Any]

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.optimize import least_squares
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
-from latrecon.scenarios.pdf_sets import fit_form, read_table
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
+from latrecon.scenarios.pdf.sets import fit_form, read_table
 
 TERMS = 12
 

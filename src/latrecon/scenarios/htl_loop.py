@@ -3,7 +3,7 @@
 import numpy as np
 
 from latrecon.scenarios.base import Truth
-from latrecon.scenarios.htl import LoopOptions, wilson_truth
+from latrecon.scenarios.htl.correlators import LoopOptions, wilson_truth
 
 FAMILY = "spectrum"
 Options = LoopOptions

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.scenarios.lhapdf_extract import SET_NAME
 
 OFFICIAL_URL = "https://lhapdfsets.web.cern.ch/current"

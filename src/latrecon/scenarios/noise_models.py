@@ -8,11 +8,11 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from latrecon.arrays import Array
-from latrecon.covariance import whitening
-from latrecon.data import Data
-from latrecon.errors import LatreconError, unknown_name
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError, unknown_name
 from latrecon.options import BaseOptions, Spec, split_spec, validated
+from latrecon.problem.covariance import whitening
+from latrecon.problem.data import Data
 from latrecon.scenarios.exact_data import Exact
 
 # A draw at noise = 1: the shift, and either its errors (a vector) or its covariance (a matrix).

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from latrecon.data import Data
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.options import Spec
+from latrecon.problem.data import Data
 from latrecon.scenarios.exact_data import Exact
 from latrecon.scenarios.noise_models import NoiseModel, Replicas, load_noise_model
 

@@ -1,7 +1,7 @@
 """Scenario B: x q normalised to 1, which vanishes at x = 0."""
 
 from latrecon.scenarios.base import Truth
-from latrecon.scenarios.pdf_sets import PdfOptions, pdf_truth
+from latrecon.scenarios.pdf.sets import PdfOptions, pdf_truth
 
 FAMILY = "pdf"
 POPULATION = ("members",)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 
 
 def core_type(error_type: str) -> str:

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import beta
 
-from latrecon.arrays import Array
+from latrecon.base.arrays import Array
 from latrecon.scenarios.base import Truth
 from latrecon.scenarios.distribution import PDF_PANELS, Distribution, truth_of
-from latrecon.scenarios.population import MemberOptions
+from latrecon.scenarios.populations.members import MemberOptions
 
 FAMILY = "pdf"
 POPULATION = True

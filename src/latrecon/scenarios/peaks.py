@@ -5,10 +5,10 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
-from latrecon.arrays import Array
-from latrecon.errors import unknown_name
-from latrecon.kernels import load_kernel
+from latrecon.base.arrays import Array
+from latrecon.base.errors import unknown_name
 from latrecon.options import BaseOptions
+from latrecon.problem.kernels import load_kernel
 from latrecon.scenarios.any_kernel import KernelOptions, family_of, kernel_truth
 from latrecon.scenarios.base import Peak, Truth
 from latrecon.scenarios.distribution import Distribution, gauss_rule

@@ -5,18 +5,17 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from latrecon.arrays import Array
-from latrecon.kernels import Laplace
+from latrecon.base.arrays import Array
+from latrecon.problem.kernels import Laplace
 from latrecon.scenarios.base import Peak, Truth
 from latrecon.scenarios.distribution import Distribution, truth_of
-from latrecon.scenarios.population import MemberOptions
+from latrecon.scenarios.populations.members import CUTOFF, MemberOptions
 
 FAMILY = "spectrum"
 POPULATION = True
 Options = MemberOptions
 
 LAST_TIME = 32.0
-CUTOFF = 4.0
 GRID_SIZE = 600
 WINDOW = (0.2, 1.4)
 

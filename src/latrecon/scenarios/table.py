@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.options import Curve, FileName
 from latrecon.readers import read_numbers
 from latrecon.scenarios.any_kernel import KernelOptions, family_of, kernel_truth

@@ -3,8 +3,8 @@
 import numpy as np
 from pydantic import PositiveFloat
 
-from latrecon.kernels import Laplace
 from latrecon.options import BaseOptions
+from latrecon.problem.kernels import Laplace
 from latrecon.scenarios.base import Peak, Truth
 from latrecon.scenarios.distribution import Distribution, truth_of
 

@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.estimate import Estimate
 from latrecon.options import BaseOptions, Curve
-from latrecon.problem import Problem
+from latrecon.problem.problem import Problem
 from latrecon.solvers.beta_shape import resampled_shapes
 from latrecon.solvers.default_models import ModelChoice, default_model
 from latrecon.solvers.least_squares import Floor, LeastSquares, fitting_system

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.optimize import leastsq
 from scipy.special import betainc, betaln, expit
 
-from latrecon.arrays import Array
-from latrecon.grids import Grid
-from latrecon.problem import Problem
+from latrecon.base.arrays import Array
+from latrecon.problem.grids import Grid
+from latrecon.problem.problem import Problem
 from latrecon.solvers.resampling import unit_noise
 
 # ln(1 + a) and ln(1 + b). Below -1 the shape has no integral.

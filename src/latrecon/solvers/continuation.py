@@ -11,7 +11,7 @@ from collections.abc import Callable
 from math import exp, inf, log
 from typing import TYPE_CHECKING, NamedTuple
 
-from latrecon.arrays import Array
+from latrecon.base.arrays import Array
 
 if TYPE_CHECKING:
     from latrecon.solvers.newton import Newton

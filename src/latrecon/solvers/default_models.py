@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
-from latrecon.problem import Problem
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
+from latrecon.problem.problem import Problem
 from latrecon.solvers.beta_shape import Shape, fit_shape, shape_on, varied
 from latrecon.solvers.least_squares import LeastSquares
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from latrecon.arrays import Array
+from latrecon.base.arrays import Array
 from latrecon.solvers.least_squares import LeastSquares
 from latrecon.solvers.priors import PositivePrior
 

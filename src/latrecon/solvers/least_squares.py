@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
-from latrecon.fit_quality import chi2_quantile, misfit
-from latrecon.grids import Grid
-from latrecon.problem import Problem
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
+from latrecon.problem.fit_quality import chi2_quantile, misfit
+from latrecon.problem.grids import Grid
+from latrecon.problem.problem import Problem
 from latrecon.solvers.positive_fit import best_positive_fit
 
 # A bin in use is split into so many, so often: enough to place a pole to 1e-6 of a bin.

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.covariance import Whitening
+from latrecon.base.arrays import Array
 from latrecon.estimate import Estimate
-from latrecon.problem import Problem
+from latrecon.problem.covariance import Whitening
+from latrecon.problem.problem import Problem
 from latrecon.solvers.resampling import unit_noise
 
 DRAWS = 100

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.optimize import nnls
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 
 _COARSE_COLUMNS = 100
 

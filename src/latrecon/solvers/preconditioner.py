@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 from scipy.special import betaln, roots_jacobi
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
-from latrecon.problem import Problem
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
+from latrecon.problem.problem import Problem
 from latrecon.solvers.beta_shape import ShapeFitter
 
 Exponent = Annotated[float, Field(gt=-1, le=120)]

@@ -4,8 +4,8 @@ from math import log
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.solvers.least_squares import LeastSquares
 
 # The fraction-to-boundary rule: a step goes at most this share of the way to zero.

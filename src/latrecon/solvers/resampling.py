@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from latrecon.arrays import Array
+from latrecon.base.arrays import Array
 
 
 def unit_noise(count: int, size: int, seed: int) -> Array:

@@ -12,13 +12,13 @@ import numpy as np
 from pydantic import PositiveFloat
 from pydantic.json_schema import SkipJsonSchema
 
-from latrecon.arrays import Array
-from latrecon.errors import LatreconError
-from latrecon.fit_quality import MisfitError
-from latrecon.grids import Grid
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.options import BaseOptions
-from latrecon.problem import Problem
-from latrecon.smearing import Smearing, gaussian
+from latrecon.problem.fit_quality import MisfitError
+from latrecon.problem.grids import Grid
+from latrecon.problem.problem import Problem
+from latrecon.problem.smearing import Smearing, gaussian
 from latrecon.solvers.least_squares import Floor, LeastSquares, fitting_system
 
 MAX_WIDTHS = 2000

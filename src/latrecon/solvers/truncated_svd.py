@@ -7,14 +7,14 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 from scipy.special import roots_legendre
 
-from latrecon.arrays import Array
-from latrecon.covariance import Whitening
-from latrecon.errors import LatreconError
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.estimate import Estimate
-from latrecon.fit_quality import chi2_quantile
-from latrecon.grids import Grid, make_grid
 from latrecon.options import BaseOptions
-from latrecon.problem import Problem
+from latrecon.problem.covariance import Whitening
+from latrecon.problem.fit_quality import chi2_quantile
+from latrecon.problem.grids import Grid, make_grid
+from latrecon.problem.problem import Problem
 from latrecon.solvers.beta_shape import shape_on
 from latrecon.solvers.least_squares import fitting_system
 from latrecon.solvers.linear import noise_of, propagate

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from latrecon.errors import LatreconError
-from latrecon.problem import Problem
+from latrecon.base.errors import LatreconError
+from latrecon.problem.problem import Problem
 from latrecon.study.choices import plain
 from latrecon.study.config import StudyConfig
 from latrecon.study.jobs.read_data import measure

@@ -18,7 +18,7 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
-from latrecon.files import atomic
+from latrecon.base.files import atomic
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # Stands for the package's folder in a record, which so survives a reinstallation.

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from latrecon.data import MAX_POINTS
-from latrecon.errors import LatreconError, unknown_name
-from latrecon.grids import MAX_GRID
+from latrecon.base.errors import LatreconError, unknown_name
 from latrecon.options import BaseOptions, validated
+from latrecon.problem.data import MAX_POINTS
+from latrecon.problem.grids import MAX_GRID
 from latrecon.readers.options import ReadOptions
 
 MAX_REALISATIONS = 1_000_000

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.study.config import Config, parse_config
 
 # YAML 1.1 reads these as text.

@@ -5,12 +5,12 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.methods import load_method
 from latrecon.options import split_spec
 from latrecon.scenarios import Scenario, load_scenario
 from latrecon.scenarios.noise_models import load_noise_model
-from latrecon.scenarios.population import population_labels
+from latrecon.scenarios.populations.members import population_labels
 from latrecon.scenarios.settings import SETTINGS, Setting
 from latrecon.study.choices import Choice, choice
 from latrecon.study.config import Config

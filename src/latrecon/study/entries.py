@@ -8,7 +8,7 @@ from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.options import split_spec
 from latrecon.study.config import MAX_AXIS, Entry, check_keys
 

@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from latrecon.errors import LatreconError
-from latrecon.files import atomic
+from latrecon.base.errors import LatreconError
+from latrecon.base.files import atomic
 from latrecon.study.code_record import RecordChecker, digest
 from latrecon.study.layout import CODE, RECORD, SPEC
 from latrecon.study.packing import packs

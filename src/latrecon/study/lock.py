@@ -4,7 +4,7 @@ import fcntl
 import os
 from pathlib import Path
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 
 LOCK = Path(".snakemake/latrecon.lock")
 

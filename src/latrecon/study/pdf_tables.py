@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.scenarios import Scenario, lhapdf_extract, load_scenario
 from latrecon.scenarios.lhapdf_sets import OFFICIAL_URL, find_set
-from latrecon.scenarios.pdf_sets import EMBEDDED, PdfOptions
+from latrecon.scenarios.pdf.sets import EMBEDDED, PdfOptions
 from latrecon.study.choices import TABLE, plain
 from latrecon.study.code_record import digest, file_digest, syntax
 from latrecon.study.config import Pdf

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from latrecon.errors import LatreconError
-from latrecon.files import atomic
+from latrecon.base.errors import LatreconError
+from latrecon.base.files import atomic
 from latrecon.study.code_record import digest
 from latrecon.study.config_files import config_files, load_config
 from latrecon.study.job_specs import JobSpecs

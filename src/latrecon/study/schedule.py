@@ -7,7 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
+from latrecon.base.version import FORMAT_VERSION, __version__
 from latrecon.scenarios.settings import EXACT_SETTINGS, SETTINGS
 from latrecon.study import packing
 from latrecon.study.choices import plain
@@ -16,7 +17,6 @@ from latrecon.study.config import Config
 from latrecon.study.design import Case, Design
 from latrecon.study.job_specs import JobSpec, JobSpecs
 from latrecon.study.layout import RECORD, RESULTS, WORK, folder_name
-from latrecon.version import FORMAT_VERSION, __version__
 
 # The size of a grid that is taken for memory estimates, where the study does not set one.
 USUAL_GRID = 2_000

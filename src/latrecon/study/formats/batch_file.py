@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.files import atomic
+from latrecon.base.arrays import Array
+from latrecon.base.files import atomic
 
 Arrays = dict[str, Any]
 

@@ -6,9 +6,9 @@ import numpy as np
 from netCDF4 import Dataset
 from numpy.typing import ArrayLike
 
-from latrecon.data import Data
 from latrecon.estimate import LEVELS
-from latrecon.grids import Grid
+from latrecon.problem.data import Data
+from latrecon.problem.grids import Grid
 from latrecon.scenarios.base import Truth
 from latrecon.scenarios.settings import EXACT_SETTINGS, SETTINGS
 from latrecon.study.formats.batch_file import Arrays, Cell

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from netCDF4 import Dataset, Variable
 
+from latrecon.scenarios.scores import SCORES
 from latrecon.scenarios.settings import SETTINGS
-from latrecon.scores import SCORES
 from latrecon.study.formats.batch_file import Cell
 
 DIMS = ("scenario", *SETTINGS, "method", "realisation")

@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from latrecon.errors import LatreconError
+from latrecon.base.errors import LatreconError
 from latrecon.study.code_record import Recorder
 from latrecon.study.layout import CODE, WORK
 

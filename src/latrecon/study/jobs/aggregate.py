@@ -7,7 +7,7 @@ from typing import Any
 
 from netCDF4 import Dataset
 
-from latrecon.files import atomic
+from latrecon.base.files import atomic
 from latrecon.scenarios.settings import Setting
 from latrecon.study.formats.batch_file import StoredCases, load_cells
 from latrecon.study.formats.curves_file import ScenarioCurves

@@ -6,7 +6,7 @@ from typing import Any
 
 import xarray as xr
 
-from latrecon.files import atomic
+from latrecon.base.files import atomic
 
 
 def run(spec: dict[str, Any], output: Path) -> None:

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from latrecon.errors import LatreconError
-from latrecon.folding import select
-from latrecon.kernels import load_kernel
-from latrecon.measurement import Measurement
-from latrecon.problem import Problem
+from latrecon.base.errors import LatreconError
+from latrecon.problem.folding import select
+from latrecon.problem.kernels import load_kernel
+from latrecon.problem.measurement import Measurement
+from latrecon.problem.problem import Problem
 from latrecon.readers import read
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from latrecon.attempt import attempt
-from latrecon.data import Data
+from latrecon.base.attempt import attempt
 from latrecon.methods import Method, load_method
-from latrecon.problem import Problem
-from latrecon.scores import SCORES, Scorer
+from latrecon.problem.data import Data
+from latrecon.problem.problem import Problem
+from latrecon.scenarios.scores import SCORES, Scorer
 from latrecon.study.formats.batch_file import Cell, StoredCases, save_cells
 from latrecon.study.jobs.staging import noisy_draws, staged
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import xarray as xr
 
-from latrecon.attempt import attempt
-from latrecon.files import atomic
-from latrecon.measurement import Measurement
-from latrecon.result import reconstruct
+from latrecon.api.reconstruction import reconstruct
+from latrecon.base.attempt import attempt
+from latrecon.base.files import atomic
+from latrecon.problem.measurement import Measurement
 from latrecon.study.jobs.staging import chosen_grid
 
 

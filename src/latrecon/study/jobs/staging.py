@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from latrecon.arrays import Array
-from latrecon.data import Data
-from latrecon.errors import LatreconError
-from latrecon.grids import Grid, make_grid, midpoints
-from latrecon.kernels import Kernel
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.options import Spec
+from latrecon.problem.data import Data
+from latrecon.problem.grids import Grid, make_grid, midpoints
+from latrecon.problem.kernels import Kernel
 from latrecon.scenarios import load_scenario
 from latrecon.scenarios.base import Truth
 from latrecon.scenarios.exact_data import Exact

@@ -1,0 +1,1 @@
+"""The calls `reconstruct` and `mock`, and the dataset and files that hold a result."""

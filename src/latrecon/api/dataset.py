@@ -1,0 +1,94 @@
+"""The dataset that holds a result."""
+
+import json
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from latrecon.base.version import FORMAT_VERSION, __version__
+from latrecon.estimate import LEVELS, Estimate
+from latrecon.methods import Method
+from latrecon.options import BaseOptions
+from latrecon.problem.data import Data
+from latrecon.problem.problem import Problem
+
+
+def result_dataset(data: Data, problem: Problem, method: Method, estimate: Estimate) -> xr.Dataset:
+    assert estimate.predicted is not None
+    shown = problem.grid.shown
+    units = _units(data, problem)
+    fields: dict[str, tuple[tuple[str, ...], Any]] = {
+        "value": (("x",), estimate.value),
+        "weight": (("x",), problem.grid.weight),
+        "lower": (("level", "x"), estimate.lower),
+        "upper": (("level", "x"), estimate.upper),
+        "stat": (("x",), estimate.stat),
+        "syst": (("x",), estimate.syst),
+        "sensitivity": (("x",), np.linalg.norm(problem.white_matrix, axis=0)),
+        "draws": (("draw", "x"), estimate.draws),
+        "noise_draws": (("draw", "x"), estimate.noise_draws),
+        "variants": (("variant", "x"), estimate.variants),
+        "predicted": (("point",), problem.at_points(estimate.predicted)),
+        "mean": (("point",), data.mean),
+        "error": (("point",), data.error),
+        "chi2": ((), problem.chi2(estimate.predicted)),
+        "dof": ((), estimate.dof),
+        "p_value": ((), estimate.p_value),
+        "status": ((), estimate.status),
+        **estimate.extras,
+    }
+    variables = {
+        name: xr.Variable(
+            dims,
+            np.array(np.asarray(values)[tuple(shown if d == "x" else slice(None) for d in dims)]),
+            {"units": units[name]} if name in units else None,
+            fastpath=True,
+        )
+        for name, (dims, values) in fields.items()
+        if values is not None
+    }
+    coords = {
+        "x": ("x", problem.grid.x[shown], {"units": units["weight"]}),
+        "point": ("point", data.points, {"units": units["point"]}),
+        "level": ("level", np.array(LEVELS)),
+    }
+    attrs = {
+        **data.attrs,
+        **problem.data.attrs,
+        "method": method.name,
+        "method_options": _as_json(method.options),
+        "kernel": problem.kernel.name,
+        "kernel_options": _as_json(problem.kernel),
+        "family": problem.kernel.family,
+        "smeared": int(estimate.smearing is not None),
+        "n_data": len(problem.data),
+        "covariance_treatment": problem.whiten.treatment,
+        "sum_rules": json.dumps(
+            dict(zip(problem.powers, problem.mean[len(problem.data) :], strict=True))
+        ),
+        **estimate.diagnostics,
+        **({"reason": estimate.reason} if estimate.reason else {}),
+        "latrecon_version": __version__,
+        "format_version": FORMAT_VERSION,
+    }
+    return xr.Dataset(variables, coords, attrs)
+
+
+def _units(data: Data, problem: Problem) -> dict[str, str]:
+    """Mock data state their units; for other spectra they follow from the user's."""
+    is_pdf = problem.kernel.family == "pdf"
+    x = str(data.attrs.get("x_units", "1" if is_pdf else "1/[point]"))
+    f = str(data.attrs.get("f_units", "[mean]" if is_pdf else "[mean]/[x]"))
+    point = str(data.attrs.get("point_units", "1" if is_pdf else "[point]"))
+    curves = ("value", "lower", "upper", "stat", "syst", "draws", "noise_draws", "variants")
+    return {"weight": x, "point": point, "chi2": "1", **dict.fromkeys(curves, f)}
+
+
+def _as_json(options: BaseOptions) -> str:
+    def plain(value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            return value.tolist()
+        return getattr(value, "__qualname__", None) or str(value)
+
+    return options.model_dump_json(fallback=plain)

@@ -1,0 +1,45 @@
+"""`reconstruct`: from data to a result."""
+
+from collections.abc import Mapping
+
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from latrecon.api.dataset import result_dataset
+from latrecon.methods import RECOMMENDED, load_method
+from latrecon.options import Spec
+from latrecon.problem.data import Data
+from latrecon.problem.fit_quality import MisfitError
+from latrecon.problem.folding import select
+from latrecon.problem.kernels import KernelSpec, load_kernel
+from latrecon.problem.problem import Problem
+
+
+def reconstruct(
+    data: Data,
+    kernel: KernelSpec,
+    method: Spec | None = None,
+    grid: ArrayLike | None = None,
+    errors: bool = True,
+    sum_rules: Mapping[float, float] | None = None,
+    t_min: float | None = None,
+    t_max: float | None = None,
+) -> xr.Dataset:
+    """Estimate f on `grid` from data = int kernel(t, x) f(x) dx.
+
+    `kernel` and `method` are names, or mappings with a "name" and options. Without `method` or
+    `grid`, the recommended ones for the kernel are used. `errors=False` skips the bands.
+    `sum_rules={n: total}` imposes int x^n f dx = total. `t_min` and `t_max` keep that range of
+    points, which under a symmetric kernel is a range of min(t, extent - t).
+    """
+    kernel = load_kernel(kernel)
+    data = select(data, kernel, t_min, t_max)
+    problem = Problem(data, kernel, grid, sum_rules)
+    solver = load_method(RECOMMENDED[problem.kernel.family] if method is None else method)
+    try:
+        estimate = solver(problem, errors)
+    except MisfitError as error:
+        from latrecon.api.diagnosis import why_no_fit
+
+        raise MisfitError(f"{error}. {why_no_fit(problem)}".strip()) from None
+    return result_dataset(data, problem, solver, estimate)

@@ -1,0 +1,1 @@
+"""What every layer uses: arrays, errors, atomic files, notation and versions."""

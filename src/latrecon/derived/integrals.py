@@ -1,0 +1,55 @@
+"""Linear quantities: moments and smeared values."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from latrecon.base.arrays import Array, finite_array
+from latrecon.base.errors import LatreconError
+from latrecon.derived.shifts import among_variants
+from latrecon.estimate import LEVELS, SIGMAS
+from latrecon.problem.kernels import stored_kernel
+from latrecon.problem.smearing import gaussian
+
+
+def moments(result: xr.Dataset, orders: Sequence[float] = (0, 1, 2)) -> xr.Dataset:
+    """int x^n f dx for each order n."""
+    powers = finite_array(orders, "orders", 1)
+    return _linear(result, result["x"].values ** powers[:, None], "order", powers)
+
+
+def smear(result: xr.Dataset, width: float, centres: ArrayLike | None = None) -> xr.Dataset:
+    """f smeared with a unit-area Gaussian of standard deviation `width`, at `centres`.
+
+    Where the kernel says that f is even, its mirror image at x < 0 counts too.
+    """
+    if not 0 < width < np.inf:
+        raise LatreconError(f"the smearing width must be positive, not {width}")
+    x = result["x"].values
+    at = x[:: 1 + x.size // 2000] if centres is None else finite_array(centres, "centres", 1)
+    even = "kernel" in result.attrs and stored_kernel(result.attrs).even
+    return _linear(result, gaussian(width, even)(at[:, None], x), "x", at)
+
+
+def _linear(result: xr.Dataset, functions: Array, dim: str, labels: Array) -> xr.Dataset:
+    rows = functions * result["weight"].values
+    value = rows @ result["value"].values
+    # Without curves to show the correlations, only the worst case is safe.
+    stat, syst = (np.abs(rows) @ result[part].values for part in ("stat", "syst"))
+    if "draws" in result:
+        drawn = result["draws"].values @ rows.T
+        noise = result["noise_draws"].values @ rows.T if "noise_draws" in result else drawn
+        stat, syst = noise.std(axis=0), (drawn - noise).std(axis=0)
+    if "variants" in result:
+        syst = among_variants(result, result["variants"].values @ rows.T - value)
+    error = np.hypot(stat, syst)
+    half = np.outer(SIGMAS, error)
+    parts = {"value": value, "stat": stat, "syst": syst, "error": error}
+    bands = {"lower": value - half, "upper": value + half}
+    return xr.Dataset(
+        {name: (dim, part) for name, part in parts.items()}
+        | {name: (("level", dim), band) for name, band in bands.items()},
+        {dim: labels, "level": list(LEVELS)},
+    )

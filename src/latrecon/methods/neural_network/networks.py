@@ -1,0 +1,130 @@
+"""Many small tanh networks at once, and their Levenberg-Marquardt fit.
+
+Parameters are arrays of (network, parameter): each hidden layer's weights and then its biases,
+and last the weights of the linear output.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from latrecon.base.arrays import Array
+
+# Jacobian entries to a batch, which keeps the work in the processor's cache.
+BATCH_ENTRIES = 400_000
+FIRST_DAMPING = 1e-2
+# A fit ends after three steps that change its cost by less than this share of cost + 1.
+TOLERANCE = 1e-3
+
+
+class Networks:
+    """Networks with one input and one output, evaluated at the points `x`."""
+
+    def __init__(self, hidden: Sequence[int], x: Array) -> None:
+        self.x = x
+        self.layers = list(pairwise([1, *hidden]))
+        self.size = sum((before + 1) * after for before, after in self.layers) + hidden[-1]
+
+    def _blocks(self, parameters: Array) -> Iterator[Array]:
+        """Views of (network, neuron, input), with the bias as the last input."""
+        start = 0
+        for before, after in self.layers:
+            stop = start + (before + 1) * after
+            yield parameters[:, start:stop].reshape(-1, after, before + 1, *parameters.shape[2:])
+            start = stop
+
+    def activations(self, parameters: Array) -> list[Array]:
+        """Each hidden layer as (network, neuron, x)."""
+        first, *others = self._blocks(parameters)
+        inputs = first.reshape(-1, 2) @ np.array([self.x, np.ones(self.x.size)])
+        layers = [np.tanh(inputs, out=inputs).reshape(len(parameters), -1, self.x.size)]
+        for block in others:
+            layers.append(np.tanh(block[:, :, :-1] @ layers[-1] + block[:, :, -1:]))
+        return layers
+
+    def output(self, parameters: Array, layers: list[Array] | None = None) -> Array:
+        last = (layers or self.activations(parameters))[-1]
+        return (parameters[:, None, -last.shape[1] :] @ last)[:, 0]
+
+    def jacobian(self, parameters: Array, layers: list[Array], matrix: Array) -> Array:
+        """d(output @ matrix)/d(parameter) as (network, parameter, column)."""
+        count, columns = len(parameters), matrix.shape[1]
+
+        def project(curves: Array, onto: Array = matrix) -> Array:
+            return (curves.reshape(-1, self.x.size) @ onto).reshape(count, -1, columns)
+
+        parts = [project(layers[-1])]
+        blocks = list(self._blocks(parameters))
+        slope = parameters[:, -layers[-1].shape[1] :, None] * (1 - layers[-1] ** 2)
+        for block, below in zip(blocks[:0:-1], layers[-2::-1], strict=True):
+            inputs = np.concatenate([below, np.ones((count, 1, self.x.size))], axis=1)
+            parts.append(project(slope[:, :, None] * inputs[:, None]))
+            slope = (block[:, :, :-1].transpose(0, 2, 1) @ slope) * (1 - below**2)
+        parts.append(project(slope, np.hstack([self.x[:, None] * matrix, matrix])))
+        return np.concatenate(parts[::-1], axis=1)
+
+
+class Trainer:
+    """Minimises |output @ matrix - target|^2 + decay |parameters - anchor|^2 for each network."""
+
+    def __init__(self, networks: Networks, matrix: Array, decay: float, steps: int) -> None:
+        self.networks, self.matrix, self.decay, self.steps = networks, matrix, decay, steps
+
+    def fit(self, start: Array, anchor: Array, target: Array) -> tuple[Array, Array]:
+        """The fitted parameters and their chi^2. `target` has one row, or one for each network."""
+        target = np.broadcast_to(target, (len(start), self.matrix.shape[1]))
+        pieces = 1 + start.size * self.networks.x.size // BATCH_ENTRIES
+        batches = np.array_split(np.arange(len(start)), min(pieces, len(start)))
+        fits = [self._fit_batch(start[each], anchor[each], target[each]) for each in batches]
+        return np.concatenate([fit[0] for fit in fits]), np.concatenate([fit[1] for fit in fits])
+
+    def _residual(self, parameters: Array, target: Array) -> tuple[list[Array], Array]:
+        layers = self.networks.activations(parameters)
+        return layers, self.networks.output(parameters, layers) @ self.matrix - target
+
+    def _cost(self, residual: Array, offset: Array) -> Array:
+        return np.vecdot(residual, residual) + self.decay * np.vecdot(offset, offset)
+
+    def _fit_batch(self, start: Array, anchor: Array, target: Array) -> tuple[Array, Array]:
+        fitted, chi2 = start.copy(), np.empty(len(start))
+        active, now = np.arange(len(start)), start.copy()
+        layers, residual = self._residual(now, target)
+        cost = self._cost(residual, now - anchor)
+        damping = FIRST_DAMPING * cost + 1e-9
+        calm = np.zeros(len(start), int)
+        identity = np.eye(self.networks.size)
+        for _ in range(self.steps):
+            jacobian = self.networks.jacobian(now, layers, self.matrix)
+            normal = jacobian @ jacobian.transpose(0, 2, 1)
+            # The floor keeps the matrix regular in float64 when neurons saturate or coincide.
+            damping = np.maximum(damping, 1e-15 * np.einsum("nii->n", normal) + 1e-12)
+            normal += (damping + self.decay)[:, None, None] * identity
+            gradient = jacobian @ residual[:, :, None] + self.decay * (now - anchor)[:, :, None]
+            step = -np.linalg.solve(normal, gradient)
+            # The valleys are narrow and curved, so a second solve leads back to their floor.
+            expected = residual + (step.transpose(0, 2, 1) @ jacobian)[:, 0]
+            trial = now + step[..., 0]
+            bend = self._residual(trial, target)[1] - expected
+            trial -= np.linalg.solve(normal, jacobian @ bend[:, :, None])[..., 0]
+            new_layers, new_residual = self._residual(trial, target)
+            gain = cost - self._cost(new_residual, trial - anchor)
+            better = gain > 0
+            for old, new in zip(
+                [now, residual, *layers], [trial, new_residual, *new_layers], strict=True
+            ):
+                old[better] = new[better]
+            cost = cost - np.maximum(gain, 0.0)
+            damping = damping * np.where(better, 0.2, 4.0)
+            small = np.abs(gain) < TOLERANCE * (cost + 1.0)
+            calm = np.where(small, calm + 1, calm * ~better)
+            fitted[active], chi2[active] = now, np.vecdot(residual, residual)
+            going = calm < 3
+            if not going.any():
+                break
+            if not going.all():
+                active, calm, damping = active[going], calm[going], damping[going]
+                now, anchor, target, residual, cost, *layers = (
+                    each[going] for each in (now, anchor, target, residual, cost, *layers)
+                )
+        return fitted, chi2

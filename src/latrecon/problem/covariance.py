@@ -1,0 +1,73 @@
+"""Whitening: the map W with W C W^T = 1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
+from latrecon.problem.sample_covariance import treated
+
+# A smaller relative error is rounding: that of float64, which a jackknife multiplies by sqrt(N).
+ROUNDING = 1e-13
+# So is one this far below the median, as where a GEVP or a ratio fixes the first point at 1.
+BELOW_MEDIAN = 1e-4
+# An exact point is given this relative error, which float64 solvers can still meet...
+EXACT = 1e-9
+# ...or this share of the best measured point's, if that is less.
+BELOW_MEASURED = 1e-2
+
+
+@dataclass(frozen=True)
+class Whitening:
+    """The treated covariance is diag(scale) axes diag(spread^2) axes^T diag(scale)."""
+
+    scale: Array
+    exact: np.ndarray
+    axes: Array | None = None
+    spread: Array | None = None
+    treatment: str = "none"
+    # The factor on the whole covariance, for the noise of its estimate.
+    inflation: float = 1.0
+
+    def __call__(self, values: Array) -> Array:
+        """W @ values, for a vector or a matrix with one row per datum."""
+        scaled = values.T / self.scale
+        if self.axes is None or self.spread is None:
+            return scaled.T
+        return (scaled @ self.axes / self.spread).T
+
+    def colour(self, white: Array) -> Array:
+        """W^-1 @ white, which turns unit normal noise into noise of the data."""
+        mixed = white.T
+        if self.axes is not None and self.spread is not None:
+            mixed = (mixed * self.spread) @ self.axes.T
+        return (mixed * self.scale).T
+
+
+def whitening(
+    mean: Array, error: Array, correlation: Array | None, n_samples: int | None
+) -> Whitening:
+    scale, exact = _scales(mean, error)
+    if correlation is None or exact.all():
+        return Whitening(scale, exact)
+    free = np.ix_(~exact, ~exact)
+    eigenvalues, vectors = np.linalg.eigh(correlation[free])
+    along = (mean / scale)[~exact] @ vectors
+    eigenvalues, inflation, treatment = treated(eigenvalues, along, n_samples)
+    axes, spread = np.eye(mean.size), np.ones(mean.size)
+    axes[free], spread[~exact] = vectors, np.sqrt(inflation * eigenvalues)
+    return Whitening(scale, exact, axes, spread, treatment, inflation)
+
+
+def _scales(mean: Array, error: Array) -> tuple[Array, np.ndarray]:
+    """The error that each point is fitted with, and which points are exact."""
+    if not mean.any():
+        if not error.all():
+            raise LatreconError("the data and their errors are all zero")
+        return error, np.zeros(mean.size, bool)
+    size = np.where(mean != 0, np.abs(mean), np.abs(mean).max())
+    relative = error / size
+    exact = relative <= np.clip(BELOW_MEDIAN * np.median(relative), ROUNDING, EXACT)
+    allowed = min(EXACT, BELOW_MEASURED * relative[~exact].min(initial=1.0))
+    return np.where(exact, np.maximum(error, max(allowed, ROUNDING) * size), error), exact

@@ -1,0 +1,66 @@
+"""The kernels K(t, x), one to a file.
+
+The kernel `some_name` is the class `SomeName` in some_name.py, and is imported when it is first
+used. Files that start with an underscore hold what kernels share.
+"""
+
+import json
+import pkgutil
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError, unknown_name
+from latrecon.options import Spec, split_spec, validated
+from latrecon.problem.kernels._base import SYMBOLS, Family, FiniteExtent, Kernel, Symmetric
+
+__all__ = ["SYMBOLS", "Family", "FiniteExtent", "Kernel", "Symmetric"]
+
+KernelSpec = Spec | Kernel | Callable[[Any, Any], Any]
+
+
+def names() -> list[str]:
+    """The names of all kernels."""
+    return [file.name for file in pkgutil.iter_modules(__path__) if not file.name.startswith("_")]
+
+
+def _class_name(name: str) -> str:
+    return name.title().replace("_", "")
+
+
+@cache
+def kernel_class(name: str) -> type[Kernel]:
+    """The class of the kernel `name`. Its `model_fields` are the kernel's options."""
+    if name.lower() not in names():
+        raise LatreconError(unknown_name("kernel", name, names()))
+    return getattr(import_module(f"{__name__}.{name.lower()}"), _class_name(name))
+
+
+def load_kernel(spec: KernelSpec, x: Array | None = None) -> Kernel:
+    """The kernel that `spec` describes.
+
+    Args:
+        spec: A name, a mapping with a "name" and options, a function K(t, x), or a kernel.
+        x: The user's grid, which tells a kernel of their own where f lives.
+    """
+    if not isinstance(spec, Kernel):
+        name, values = (
+            ("custom", {"function": spec}) if callable(spec) else split_spec(spec, "kernel")
+        )
+        spec = validated(kernel_class(name), values, f"kernel {name}")
+    return spec if x is None else spec.for_grid(x)
+
+
+def stored_kernel(attrs: Mapping[str, Any]) -> Kernel:
+    """The kernel of a result with these `attrs`. A user's function is not stored with it."""
+    return kernel_class(attrs["kernel"]).restored(json.loads(attrs["kernel_options"]))
+
+
+def __getattr__(attribute: str) -> Any:
+    """Serves `from latrecon.problem.kernels import Laplace`."""
+    for name in names():
+        if _class_name(name) == attribute:
+            return kernel_class(name)
+    raise AttributeError(f"module {__name__!r} has no attribute {attribute!r}")

@@ -1,0 +1,233 @@
+"""The questions that a kernel answers about itself, with the answers of a plain spectral one."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import PositiveFloat
+
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
+from latrecon.options import BaseOptions
+from latrecon.problem.grids import Grid, midpoints
+
+if TYPE_CHECKING:
+    from latrecon.problem.data import Data
+
+# "pdf": f lives on [0, 1]. "spectrum": f is a density in frequency.
+Family = Literal["pdf", "spectrum"]
+
+# A column of K that would pass e^250 is scaled down to it. f is below 1e-100 there either way.
+MAX_EXPONENT = 250.0
+# Times that differ by less than this share of the extent are the same.
+SLACK = 1e-6
+# A state that falls by e^this from one time to the next is seen by a single point.
+LARGEST_FALL = 6.0
+# A PDF's default grid has four bins to a unit of Ioffe time, within these limits.
+PDF_BINS = (400, 4000)
+# A datum has a sign once it lies this many errors from zero.
+SIGNIFICANT = 5.0
+
+
+class Symbols(NamedTuple):
+    """What figures call the axes."""
+
+    x: str
+    f: str
+    point: str
+
+
+SYMBOLS: dict[str, Symbols] = {
+    "pdf": Symbols("x", "q(x)", "\N{GREEK SMALL LETTER NU}"),
+    "spectrum": Symbols("ω", "\N{GREEK SMALL LETTER RHO}(ω)", "τ"),
+}
+
+
+class Kernel(BaseOptions):
+    """A kernel defines `formula`, and overrides what else differs. Its fields are its options."""
+
+    # K(t) = K(extent - t), so that data are folded.
+    symmetric: ClassVar[bool] = False
+    # f(-x) = f(x), and the data integrate over x >= 0 only.
+    even: ClassVar[bool] = False
+    # The zero of x is a convention, so f may start below `x_range` if the data demand it.
+    shiftable: ClassVar[bool] = False
+    # K stays bounded as x goes to minus infinity.
+    bounded_below: ClassVar[bool] = False
+
+    @property
+    def name(self) -> str:
+        """That of its file."""
+        return type(self).__module__.rpartition(".")[2]
+
+    @property
+    def family(self) -> Family:
+        return "spectrum"
+
+    @property
+    def signed(self) -> bool:
+        """Whether it is usual for f to change sign."""
+        return self.family == "pdf"
+
+    @property
+    def x_range(self) -> tuple[float, float]:
+        """The support of f. Its ends may be infinite."""
+        return (0.0, 1.0) if self.family == "pdf" else (0.0, np.inf)
+
+    @property
+    def two_sided(self) -> bool:
+        """Whether f has a branch at negative x, as well as one at positive x."""
+        return self.x_range[0] < 0 < self.x_range[1]
+
+    @property
+    def domain(self) -> tuple[float, float] | None:
+        """The interval that any grid is completed to, where the kernel fixes one."""
+        return self.x_range if self.family == "pdf" else None
+
+    @property
+    def t_range(self) -> tuple[float, float]:
+        """Where the points may lie."""
+        return -np.inf, np.inf
+
+    @property
+    def always_folds(self) -> bool:
+        """Whether the halves of symmetric data are averaged even where they disagree."""
+        return False
+
+    @property
+    def symbols(self) -> Symbols:
+        return SYMBOLS[self.family]
+
+    @property
+    def slope(self) -> Callable[[Array, Array], Array] | None:
+        """dK/dt as a function of (points, x), where it is known."""
+        return None
+
+    def __call__(self, points: Array, x: Array) -> Array:
+        """K as an array of (point, x)."""
+        return self.formula(np.asarray(points, float)[:, None], np.asarray(x, float)[None, :])
+
+    def formula(self, t: Array, x: Array) -> Array:
+        """K for a column of t and a row of x."""
+        raise NotImplementedError
+
+    def matrix(self, points: Array, grid: Grid) -> Array:
+        """The map from f on the grid to data. A pole on a grid point is represented exactly."""
+        return self(points, grid.x) * grid.weight
+
+    def mirror(self, points: Array) -> tuple[Array, Array]:
+        """For each point, the one that stands for it and a sign: K(point) = sign K(image)."""
+        return points, np.ones(points.size)
+
+    def distance(self, points: Array) -> Array:
+        """The time from the nearest source, over which a state has decayed."""
+        return np.abs(points)
+
+    def check_conventions(self, data: "Data") -> None:
+        """Refuse data in another convention, which a fit might describe well and wrongly."""
+        if self.family == "pdf" and "points_are" in data.attrs:
+            raise LatreconError(
+                "the data came without Ioffe times; give them as points (--points), or their "
+                "spacing as point_scale (--point-scale)"
+            )
+
+    def default_grid(self, points: Array) -> Array | None:
+        """The grid for these points, or None to have its range found from the data's values."""
+        if self.family == "pdf":
+            return midpoints(*self.x_range, int(np.clip(4 * np.abs(points).max(), *PDF_BINS)))
+        return None
+
+    def visible_range(self, points: Array) -> tuple[float, float]:
+        """The x beyond which the data tell no state from one at the end."""
+        times = np.unique(points)
+        steps = np.diff(times) if times.size > 1 else np.inf
+        finest = min(np.quantile(steps, 0.25), np.abs(times).min(where=times != 0, initial=np.inf))
+        highest = LARGEST_FALL / (float(finest) if np.isfinite(finest) else 1.0)
+        low, high = self.x_range
+        start = min(max(0.0, low), high)
+        return max(-np.inf if self.shiftable else low, start - highest), min(high, start + highest)
+
+    @property
+    def attrs(self) -> dict[str, str]:
+        """The attributes from which `stored_kernel` makes it again."""
+        return {"kernel": self.name, "kernel_options": self.model_dump_json(fallback=str)}
+
+    def for_grid(self, x: Array) -> Self:
+        """The kernel with whatever the user's grid settles."""
+        return self
+
+    @classmethod
+    def restored(cls, options: dict[str, Any]) -> Self:
+        """The kernel with the options that a result stores."""
+        return cls(**options)
+
+
+class FiniteExtent(Kernel):
+    """A kernel at finite temperature, or on a lattice of finite length."""
+
+    extent: PositiveFloat
+    """The length of the time direction, in the units of the points."""
+
+    @property
+    def t_range(self) -> tuple[float, float]:
+        return 0.0, self.extent
+
+    def distance(self, points: Array) -> Array:
+        return np.minimum(np.abs(points), np.abs(self.extent - points))
+
+    def check_conventions(self, data: "Data") -> None:
+        first, last = data.points.min(), data.points.max()
+        if first < -SLACK * self.extent or last > (1 + SLACK) * self.extent:
+            raise LatreconError(
+                f"the points span [{first:g}, {last:g}], outside the "
+                f"{self.name} kernel's [0, {self.extent:g}]; check `extent` and the units of t"
+            )
+        low, high = data.mean - SIGNIFICANT * data.error, data.mean + SIGNIFICANT * data.error
+        rises = low[data.points.argmax()] > 1.2 * high.min() > 0
+        if last <= 1 and self.extent > 4 and rises:
+            raise LatreconError(
+                f"the data rise again by t = {last:g}, so the points seem to be t/extent; convert "
+                f"them with point_scale={self.extent:g} (--point-scale {self.extent:g})"
+            )
+
+
+class Symmetric(FiniteExtent):
+    """K(t) = K(extent - t)."""
+
+    symmetric = True
+
+    fold: Literal["auto", "always"] = "auto"
+    """`auto` refuses halves that disagree. `always` averages them, which removes a sinh part."""
+
+    @property
+    def always_folds(self) -> bool:
+        return self.fold == "always"
+
+    def mirror(self, points: Array) -> tuple[Array, Array]:
+        return self.distance(points), np.ones(points.size)
+
+
+class IoffeTime(Kernel):
+    """A wave in nu x, which is even or odd in nu."""
+
+    parity: ClassVar[float]
+
+    @property
+    def family(self) -> Family:
+        return "pdf"
+
+    def matrix(self, points: Array, grid: Grid) -> Array:
+        """Exact integrals over the bins, so f holds bin averages and may be singular at 0."""
+        centres = (grid.edges[1:] + grid.edges[:-1]) / 2
+        widths, which = np.unique(grid.weight, return_inverse=True)
+        damping = widths * np.sinc(np.outer(points, widths) / (2 * np.pi))
+        return self(points, centres) * damping[:, which]
+
+    def mirror(self, points: Array) -> tuple[Array, Array]:
+        return np.abs(points), np.where(points < 0, self.parity, 1.0)
+
+
+def capped_exp(exponent: Array) -> Array:
+    """exp of an array of (point, x), without overflow."""
+    excess = np.maximum(exponent.max(axis=0) - MAX_EXPONENT, 0.0)
+    return np.exp(exponent - excess)

@@ -1,0 +1,115 @@
+"""The inverse problem as methods see it: mean = matrix @ f + noise."""
+
+import copy
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from latrecon.base.arrays import Array, finite_array
+from latrecon.base.errors import LatreconError
+from latrecon.problem.covariance import whitening
+from latrecon.problem.data import Data
+from latrecon.problem.default_grid import default_grid
+from latrecon.problem.folding import fold
+from latrecon.problem.grids import Grid, make_grid
+from latrecon.problem.kernels import KernelSpec, load_kernel
+
+MAX_MATRIX = 50_000_000
+
+
+class Problem:
+    """Rows are the folded data, followed by the sum rules {n: int x^n f dx}, which are exact."""
+
+    def __init__(
+        self,
+        data: Data,
+        kernel: KernelSpec,
+        grid: ArrayLike | None = None,
+        sum_rules: Mapping[float, float] | None = None,
+    ) -> None:
+        x = None if grid is None else finite_array(grid, "grid", 1)
+        self.kernel = load_kernel(kernel, x)
+        self.data, self.row_of_point, self._sign_of_point = fold(data, self.kernel)
+        self.grid = make_grid(
+            default_grid(self.data, self.kernel) if x is None else x, self.kernel.domain
+        )
+        if len(self.data) * len(self.grid) > MAX_MATRIX:
+            raise LatreconError(
+                f"{len(self.data)} points times {len(self.grid)} grid points exceed the limit "
+                f"of {MAX_MATRIX:,}; use a coarser grid"
+            )
+        self.powers = np.empty(0)
+        self.mean, error, correlation = self.data.mean, self.data.error, self.data.correlation
+        if sum_rules:
+            self.powers, totals = finite_array(list(sum_rules.items()), "sum_rules", 2).T
+            self.mean, error = np.append(self.mean, totals), np.append(error, 0 * totals)
+            correlation = None if correlation is None else np.pad(correlation, (0, totals.size))
+        self.whiten = whitening(self.mean, error, correlation, self.data.n_samples)
+
+    def on(self, grid: Grid) -> "Problem":
+        """The same data and kernel on another grid."""
+        twin = copy.copy(self)
+        twin.grid = grid
+        for stale in ("matrix", "white_matrix", "flat_level"):
+            vars(twin).pop(stale, None)
+        return twin
+
+    def at_points(self, rows: Array) -> Array:
+        """Values on the rows, such as a prediction, spread back over the points as given."""
+        return self._sign_of_point * rows[self.row_of_point]
+
+    @property
+    def n_measured(self) -> int:
+        """The rows that are not exact."""
+        return int(np.count_nonzero(~self.whiten.exact))
+
+    def kernel_at(self, x: Array) -> Array:
+        """K as an array of (row, x)."""
+        return self._with_sum_rules(self.kernel(self.data.points, x), x, 1.0)
+
+    def matrix_on(self, grid: Grid) -> Array:
+        """The map from f on any grid to the rows, quadrature weights included."""
+        matrix = self.kernel.matrix(self.data.points, grid)
+        return self._with_sum_rules(matrix, grid.x, grid.weight)
+
+    def _with_sum_rules(self, rows: Array, x: Array, weight: Array | float) -> Array:
+        return np.vstack([rows, x ** self.powers[:, None] * weight]) if self.powers.size else rows
+
+    @cached_property
+    def matrix(self) -> Array:
+        return self.matrix_on(self.grid)
+
+    @cached_property
+    def white_matrix(self) -> Array:
+        """A in chi^2 = |A f - b|^2."""
+        return self.whiten(self.matrix)
+
+    @cached_property
+    def flat_level(self) -> float:
+        """The least constant f that is large enough to reach every datum."""
+        reach = np.abs(self.matrix).sum(axis=1)
+        needed = np.maximum(np.abs(self.mean) - 2 * self.whiten.scale, 0.0)
+        seen = reach > 1e-200
+        noise = self.whiten.scale[seen] / reach[seen]
+        return float((needed[seen] / reach[seen]).max() or noise.min())
+
+    @cached_property
+    def white_mean(self) -> Array:
+        """b in chi^2 = |A f - b|^2."""
+        return self.whiten(self.mean)
+
+    def chi2(self, predicted: Array) -> float:
+        """Exact rows count only once they are missed by more than rounding can explain."""
+        miss = predicted - self.mean
+        met = self.whiten.exact & (np.abs(miss) < 100 * self.whiten.scale)
+        return float(np.sum(self.whiten(np.where(met, 0.0, miss)) ** 2))
+
+    def require_family(self, family: str, method: str) -> None:
+        if self.kernel.family != family:
+            wanted = "PDFs on [0, 1]" if family == "pdf" else "spectra"
+            raise LatreconError(
+                f"method {method} is for {wanted} and cannot use the {self.kernel.name} kernel; "
+                "choose another method, such as br or mem"
+            )

@@ -1,0 +1,1 @@
+"""Wilson correlators in hard-thermal-loop perturbation theory."""

@@ -1,0 +1,1 @@
+"""Parton distributions from LHAPDF's tables, or from the built-in fit."""

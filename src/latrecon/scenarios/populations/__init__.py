@@ -1,0 +1,1 @@
+"""What the seeded families of truths share."""
