@@ -1,10 +1,11 @@
-"""The table of methods.
+"""The methods, one to a file or folder, whose name is the method's.
 
 A method is a module with a class `Options` and a function
 `solve(problem, options, errors) -> Estimate`. Modules load by name, so that a job neither
 imports nor depends on the methods that it does not use.
 """
 
+import pkgutil
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -17,22 +18,7 @@ from latrecon.options import Spec, load_module
 from latrecon.problem.fit_quality import POOR_FIT, p_value
 from latrecon.problem.problem import Problem
 
-NAMES = (
-    "ansatz",
-    "backus_gilbert",
-    "bounds",
-    "br",
-    "derivative",
-    "direct",
-    "generalized_br",
-    "gp",
-    "hlt",
-    "mem",
-    "neural_network",
-    "positive_sampling",
-    "quadratic",
-)
-
+NAMES = tuple(file.name for file in pkgutil.iter_modules(__path__) if not file.name.startswith("_"))
 RECOMMENDED = {"pdf": "gp", "spectrum": "br"}
 
 

@@ -1,4 +1,4 @@
-"""The table of scenarios.
+"""The scenarios, one to a file, beside the code that they share.
 
 A scenario is a module with a class `Options`, a function `truth(options) -> Truth` and `FAMILY`,
 which is "pdf", "spectrum" or a function of the options. It may set `POPULATION`; see
@@ -7,6 +7,7 @@ the scenarios that it does not use.
 """
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -15,20 +16,12 @@ from latrecon.options import Spec, load_module
 from latrecon.problem.kernels import Family
 from latrecon.scenarios.base import Truth
 
-NAMES = (
-    "beta",
-    "htl_line",
-    "htl_loop",
-    "pdf_a",
-    "pdf_b",
-    "pdf_population",
-    "peaks",
-    "spectrum_population",
-    "table",
-    "three_deltas",
+# Told from the shared code by their text, since an import would make every job depend on them all.
+_BUILT_IN = sorted(
+    file.stem for file in Path(__file__).parent.glob("*.py") if b"\ndef truth(" in file.read_bytes()
 )
-# A study of a user's data makes this one itself.
-CLOSURE = "closure"
+# A study of a user's data makes the closure scenario itself.
+NAMES = tuple(name for name in _BUILT_IN if name != "closure")
 
 
 @dataclass(frozen=True)
@@ -67,7 +60,7 @@ class Scenario:
 
 
 def load_scenario(spec: Spec) -> Scenario:
-    name, module, options = load_module(spec, "scenario", __name__, (*NAMES, CLOSURE))
+    name, module, options = load_module(spec, "scenario", __name__, _BUILT_IN)
     if not callable(getattr(module, "truth", None)):
         raise LatreconError(f"scenario {name} must define truth(options)")
     if getattr(module, "FAMILY", "pdf") not in ("pdf", "spectrum") and not callable(module.FAMILY):
