@@ -10,8 +10,8 @@ import xarray as xr
 from synthetic_study import AWKWARD, PDF_SET, fail, make_summary, write_study
 
 import latrecon
-from latrecon.analysis.cases import cases
 from latrecon.analysis.finished_study import FinishedStudy
+from latrecon.analysis.pools import pools
 from latrecon.figures import errors, scorecards
 from latrecon.figures import study as figures
 
@@ -88,16 +88,16 @@ def test_a_study_of_one_failed_run_is_drawn(tmp_path):
 def test_cells_that_were_not_run_stay_out_of_the_tables():
     summary = make_summary(noise=(0, 1e-2))
     fail(summary, "", "not_run", nu_max=20, noise=0)
-    (case,) = cases(FinishedStudy(summary))
-    assert len(errors.maps(case, "rms_error").numbers) == 6
-    assert errors.trends(case, "rms_error").numbers["runs"].eq(10).all()
-    assert scorecards.cost_table([case])["runs"].tolist() == [30, 30]
+    (pool,) = pools(FinishedStudy(summary))
+    assert len(errors.maps(pool, "rms_error").numbers) == 6
+    assert errors.trends(pool, "rms_error").numbers["runs"].eq(10).all()
+    assert scorecards.cost_table([pool])["runs"].tolist() == [30, 30]
 
 
 def test_poles_get_a_logarithmic_axis_and_a_divergence_does_not_flatten_a_pdf(tmp_path):
     folder = write_study(tmp_path, make_summary(("three_deltas", "pdf_a")), size=2000, kept=1)
     with FinishedStudy(folder) as study:
-        poles, pdf = (figures.reconstructions(c, c.central).figure.axes[0] for c in cases(study))
+        poles, pdf = (figures.reconstructions(c, c.central).figure.axes[0] for c in pools(study))
     assert poles.get_yscale() == "log"
     assert pdf.get_yscale() == "linear"
     assert pdf.get_ylim()[1] < 2.5
@@ -135,6 +135,6 @@ def test_a_run_is_drawn_with_its_own_smeared_truth(tmp_path):
     curves = xr.load_dataset(path, group="scenario_0")
     curves.assign(run_reference=2 * curves["value"]).to_netcdf(path, group="scenario_0")
     with FinishedStudy(tmp_path) as study:
-        (case,) = cases(study)
-        numbers = figures.reconstructions(case, case.central).numbers.dropna(subset="x")
+        (pool,) = pools(study)
+        numbers = figures.reconstructions(pool, pool.central).numbers.dropna(subset="x")
     np.testing.assert_allclose(numbers["truth"], 2 * numbers["value"])

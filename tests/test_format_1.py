@@ -10,8 +10,8 @@ import xarray as xr
 
 import latrecon
 from latrecon import calibration, derived
-from latrecon.analysis.cases import cases
 from latrecon.analysis.finished_study import FinishedStudy
+from latrecon.analysis.pools import pools
 from latrecon.figures.study import draw_study
 from latrecon.plan import plan
 from latrecon.report.page import write_report
@@ -88,7 +88,7 @@ def test_populations_are_found_and_tabulated(studies):
     expected = ["pdf_b", "peaks", "pdf_population (2 truths)"], ["closure (2 truths)"]
     for folder, labels in zip(studies, expected, strict=True):
         with FinishedStudy(folder) as study:
-            assert [case.label for case in cases(study)] == labels
+            assert [pool.label for pool in pools(study)] == labels
             assert f"### {labels[-1]}" in "\n".join(calibration.tables(study))
 
 

@@ -10,8 +10,8 @@ from html import unescape
 import pytest
 from synthetic_study import AWKWARD, PDF_SET, fail, make_summary, write_study
 
-from latrecon.analysis.cases import cases
 from latrecon.analysis.finished_study import FinishedStudy
+from latrecon.analysis.pools import pools
 from latrecon.figures.study import draw_study
 from latrecon.report.answers import answer
 from latrecon.report.page import write_report
@@ -47,7 +47,7 @@ def report(tmp_path_factory):
 
 
 def findings(summary):
-    found = answer(cases(FinishedStudy(summary))[0]).findings
+    found = answer(pools(FinishedStudy(summary))[0]).findings
     return {topic: " ".join(sentences) for topic, sentences in found}
 
 

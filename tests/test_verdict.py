@@ -5,18 +5,18 @@ import pytest
 from synthetic_study import fail, make_summary
 
 from latrecon.analysis import verdict
-from latrecon.analysis.cases import cases
 from latrecon.analysis.finished_study import FinishedStudy
+from latrecon.analysis.pools import pools
 
 
-def only_case(summary):
-    (case,) = cases(FinishedStudy(summary))
-    return case
+def only_pool(summary):
+    (pool,) = pools(FinishedStudy(summary))
+    return pool
 
 
 def winners(summary):
-    case = only_case(summary)
-    return [case.methods[m] for m in verdict.rank(case, "rms_error")[case.central].best]
+    pool = only_pool(summary)
+    return [pool.methods[m] for m in verdict.rank(pool, "rms_error")[pool.central].best]
 
 
 @pytest.mark.parametrize("runs", [1, 2, 5, 20])
@@ -55,13 +55,13 @@ def test_a_clear_winner_stands_alone_and_equals_tie():
 def test_equal_methods_are_seldom_separated():
     summary = make_summary(nu_max=range(1, 21), n_points=range(1, 21), noise=(1,), scatter=1)
     summary["rms_error"].loc[{"method": "bad"}] /= 2
-    rankings = verdict.rank(only_case(summary), "rms_error").values()
+    rankings = verdict.rank(only_pool(summary), "rms_error").values()
     assert np.mean([len(ranking.best) == 1 for ranking in rankings]) < 0.08
 
 
 def test_one_realisation_decides_nothing():
-    case = only_case(make_summary(realisations=1))
-    ranking = verdict.rank(case, "rms_error")[case.central]
+    pool = only_pool(make_summary(realisations=1))
+    ranking = verdict.rank(pool, "rms_error")[pool.central]
     assert not ranking.decided
     assert ranking.best == (0, 1)
 
@@ -71,7 +71,7 @@ def test_a_method_that_often_fails_is_neither_best_nor_calibrated(status):
     summary = make_summary()
     fail(summary, status=status, method="good", realisation=[0, 1, 2])
     assert winners(summary) == ["bad"]
-    inner, outer = verdict.coverage(only_case(summary))
+    inner, outer = verdict.coverage(only_pool(summary))
     judged = [verdict.judge_bands(inner.at(m), outer.at(m)) for m in (0, 1)]
     assert judged == ["fails too often", "calibrated"]
 
@@ -80,7 +80,7 @@ def test_a_missing_score_is_a_failure_only_for_a_method_that_has_it_elsewhere():
     summary = make_summary()
     summary["rms_error"].loc[{"method": "good", "realisation": 0}] = np.nan
     summary["rms_error"].loc[{"method": "bad"}] = np.nan
-    errors = verdict.median(only_case(summary).scores("rms_error")).at((0, 0, 0))
+    errors = verdict.median(only_pool(summary).scores("rms_error")).at((0, 0, 0))
     assert (errors.failures.tolist(), errors.runs.tolist()) == ([1, 0], [10, 0])
 
 
@@ -96,18 +96,18 @@ def test_smeared_methods_are_not_ranked():
 def test_bands_are_judged_by_their_coverage(shift, expected):
     summary = make_summary()
     summary["coverage_68"] += shift
-    inner, outer = verdict.coverage(only_case(summary))
+    inner, outer = verdict.coverage(only_pool(summary))
     assert verdict.judge_bands(inner.at(0), outer.at(0)) == expected
 
 
 def test_a_spectrum_counts_once_along_nu_max():
-    case = only_case(make_summary(scenarios=("three_deltas",)))
-    assert case.swept == [2]
-    assert verdict.coverage(case)[0].runs.tolist() == [20, 20]
+    pool = only_pool(make_summary(scenarios=("three_deltas",)))
+    assert pool.swept == ["noise"]
+    assert verdict.coverage(pool)[0].runs.tolist() == [20, 20]
 
 
 def labels_of(summary):
-    return [case.label for case in cases(FinishedStudy(summary))]
+    return [pool.label for pool in pools(FinishedStudy(summary))]
 
 
 @pytest.mark.parametrize("size", [2, 20, 21])

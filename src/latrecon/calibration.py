@@ -8,8 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from latrecon.analysis import verdict, wording
-from latrecon.analysis.cases import Case, Setting, cases
 from latrecon.analysis.finished_study import FinishedStudy
+from latrecon.analysis.pools import Pool, pools
+from latrecon.analysis.sweep import SweepIndex
 from latrecon.analysis.verdict import Average
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
@@ -20,9 +21,9 @@ BASELINE = "mem"
 ABSENT = "\N{EN DASH}"
 
 
-def _scores(case: Case, score: str) -> Array:
+def _scores(pool: Pool, score: str) -> Array:
     """Poor fits count, since leaving them out would keep only the easy truths."""
-    values = case.runs(score).astype(float)
+    values = pool.runs(score).astype(float)
     return np.where(np.isfinite(values), values, np.nan)
 
 
@@ -53,17 +54,17 @@ def _markdown(rows: list[dict[str, str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 
-def _rows(case: Case, setting: Setting) -> Iterator[dict[str, str]]:
-    error_name = "rms_error" if case.family == "pdf" else "relative_error"
+def _rows(pool: Pool, setting: SweepIndex) -> Iterator[dict[str, str]]:
+    error_name = pool.traits.error_score
     names = (error_name, "interval_score", "coverage_68", "coverage_95", "relative_half_width_95")
-    errors, intervals, inners, outers, widths = (_scores(case, name)[setting] for name in names)
-    for method in np.flatnonzero(case.tried[setting]).tolist():
-        failed, succeeded = case.failed[setting][method], case.succeeded[setting][method]
+    errors, intervals, inners, outers, widths = (_scores(pool, name)[setting] for name in names)
+    for method in np.flatnonzero(pool.tried[setting]).tolist():
+        failed, succeeded = pool.failed[setting][method], pool.succeeded[setting][method]
         inner, outer = verdict.mean(inners[method]), verdict.mean(outers[method])
         runs = failed.sum() + succeeded.sum()
         judged = inner._replace(failures=failed.sum(), runs=runs) if inner.runs else inner
         row = {
-            "Method": case.method_label(method),
+            "Method": pool.method_label(method),
             "Runs": str(runs),
             "Flagged": str(failed.sum()),
             "Error": _with_error(verdict.mean(errors[method])),
@@ -71,26 +72,26 @@ def _rows(case: Case, setting: Setting) -> Iterator[dict[str, str]]:
             "95% covers": _with_error(outer, 0.01),
             "Interval score": _with_error(verdict.mean(intervals[method])),
         }
-        is_smeared = case.smeared[method]
-        if case.family == "pdf" and BASELINE in case.methods:
-            baseline = case.methods.index(BASELINE)
+        is_smeared = pool.smeared[method]
+        if pool.family == "pdf" and BASELINE in pool.methods:
+            baseline = pool.methods.index(BASELINE)
             for title, average in (
                 (f"Error / {BASELINE}", ratio(errors[method], errors[baseline])),
                 (f"Gain on {BASELINE}", ratio(intervals[baseline], intervals[method])),
             ):
                 row[title] = ABSENT if is_smeared or method == baseline else _with_error(average)
-        if case.family == "spectrum":
+        if pool.family == "spectrum":
             half_width = _with_error(verdict.median(widths[method]), 0.01)
             row["Half width"] = half_width if is_smeared else ABSENT
         yield row | {"Bands": verdict.judge_bands(judged, outer)}
 
 
-def _by_form(case: Case, method: int) -> list[dict[str, str]]:
+def _by_form(pool: Pool, method: int) -> list[dict[str, str]]:
     """A method's coverage over all settings, for each form of a population."""
     members = defaultdict(list)
-    for place, truth in enumerate(case.truths):
-        members[case.study.truth_attrs(truth).get("form")].append(place)
-    pooled = {n: verdict.over_settings(_scores(case, f"coverage_{n}"))[method] for n in (68, 95)}
+    for place, truth in enumerate(pool.truths):
+        members[pool.study.truth_attrs(truth).get("form")].append(place)
+    pooled = {n: verdict.over_settings(_scores(pool, f"coverage_{n}"))[method] for n in (68, 95)}
     return [
         {"Form": str(form)}
         | {f"{n}% covers": _with_error(verdict.mean(pooled[n][places]), 0.01) for n in pooled}
@@ -100,16 +101,16 @@ def _by_form(case: Case, method: int) -> list[dict[str, str]]:
 
 
 def tables(study: FinishedStudy) -> Iterator[str]:
-    """Headings and tables, one of each for every case and setting."""
+    """Headings and tables, one of each for every pool and setting."""
     noise = study.summary.attrs.get("noise_model", "relative")
-    for case in cases(study):
-        title = f"### {case.label}, {noise} noise"
-        for setting in case.settings:
-            yield f"{title}: {wording.describe(case, setting)}"
-            yield _markdown(list(_rows(case, setting)))
+    for pool in pools(study):
+        title = f"### {pool.label}, {noise} noise"
+        for setting in pool.settings:
+            yield f"{title}: {wording.describe(pool, setting)}"
+            yield _markdown(list(_rows(pool, setting)))
         method = RECOMMENDED["pdf"]
-        if case.family == "pdf" and len(case.settings) > 1 and method in case.methods:
-            rows = _by_form(case, case.methods.index(method))
+        if pool.family == "pdf" and len(pool.settings) > 1 and method in pool.methods:
+            rows = _by_form(pool, pool.methods.index(method))
             if rows:
                 yield f"{title}: {method} by form, over all settings"
                 yield _markdown(rows)

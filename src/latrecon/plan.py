@@ -8,8 +8,9 @@ import numpy as np
 import xarray as xr
 
 from latrecon.analysis import verdict, wording
-from latrecon.analysis.cases import Case, Mask, Setting, cases
 from latrecon.analysis.finished_study import FinishedStudy
+from latrecon.analysis.pools import Mask, Pool, pools
+from latrecon.analysis.sweep import AXES, SWEEP, SweepIndex, direction
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError, unknown_name
 
@@ -27,7 +28,7 @@ RELATIVE_SCORES = (
 
 
 @dataclass(frozen=True)
-class Choice:
+class Proposal:
     """One method at one setting. A spectrum's nu_max is NaN."""
 
     nu_max: float
@@ -47,9 +48,9 @@ class Choice:
 class Advice:
     scenario: str
     # None of these is less demanding than another in all of nu_max, N and noise.
-    choices: tuple[Choice, ...]
+    choices: tuple[Proposal, ...]
     # Where there is no choice, what came closest, if anything gave a result.
-    closest: Choice | None
+    closest: Proposal | None
     notes: tuple[str, ...]
 
     def __str__(self) -> str:
@@ -132,7 +133,7 @@ def plan(
             + (f" on {x_range[0]:g} < x < {x_range[1]:g}" if x_range else "")
             + f", in at least {100 * success:g}% of runs. A failed run is a miss."
         )
-        return Plan(heading, tuple(_advise(case, target) for case in chosen))
+        return Plan(heading, tuple(_advise(pool, target) for pool in chosen))
 
 
 def _is_percentage(given: float | str) -> bool:
@@ -150,8 +151,8 @@ def _number(given: float | str, what: str) -> float:
     return value
 
 
-def _select(study: FinishedStudy, target: _Target, names: Sequence[str] | None) -> list[Case]:
-    summary, found = study.summary, cases(study)
+def _select(study: FinishedStudy, target: _Target, names: Sequence[str] | None) -> list[Pool]:
+    summary, found = study.summary, pools(study)
     scores = [str(k) for k, v in summary.items() if "method" in v.dims and v.dtype.kind == "f"]
     _require("score", [target.score], scores)
     _require("method", target.methods, found[0].methods)
@@ -161,20 +162,20 @@ def _select(study: FinishedStudy, target: _Target, names: Sequence[str] | None) 
         )
         _require("scenario", names, {*labels, *kinds, *populations} - {""})
         whole = [
-            case
-            for case in found
-            if {kinds[case.truths[0]], populations[case.truths[0]]} & {*names}
+            pool
+            for pool in found
+            if {kinds[pool.truths[0]], populations[pool.truths[0]]} & {*names}
         ]
-        taken = {truth for case in whole for truth in case.truths}
+        taken = {truth for pool in whole for truth in pool.truths}
         found = whole + [
-            Case(study, label, (truth,))
+            Pool(study, label, (truth,))
             for truth, label in enumerate(labels)
             if label in names and truth not in taken
         ]
     # Where every run failed, that is the answer, and no reason to leave the scenario out.
     scored = [c for c in found if c.has(target.score) or (c.settings and not c.succeeded.any())]
     if not scored or (names and len(scored) < len(found)):
-        lacking = ", ".join(case.label for case in found if case not in scored)
+        lacking = ", ".join(pool.label for pool in found if pool not in scored)
         raise LatreconError(f"no run of {lacking} has {target.score}; choose another score")
     return scored
 
@@ -185,19 +186,19 @@ def _require(kind: str, names: Sequence[str] | None, valid: Sequence[str] | set[
             raise LatreconError(unknown_name(kind, name, valid))
 
 
-def _scores(case: Case, target: _Target, methods: Mask, names: Sequence[str]) -> list[Array]:
+def _scores(pool: Pool, target: _Target, methods: Mask, names: Sequence[str]) -> list[Array]:
     """The runs' scores of each name over the target's range, and NaN for all other methods."""
     if target.x_range is None:
-        scores = [case.scores(name) for name in names]
+        scores = [pool.scores(name) for name in names]
     else:
         from latrecon.analysis.rescoring import rescore
 
-        scores = rescore(case, names, target.x_range, methods)
+        scores = rescore(pool, names, target.x_range, methods)
     return [np.where(methods[:, None, None], score, np.nan) for score in scores]
 
 
 def _undercovering(
-    case: Case, values: Array, coverage: Array, level: int
+    pool: Pool, values: Array, coverage: Array, level: int
 ) -> tuple[Mask, list[str]]:
     """Where, by setting and method, a band covers too little, and a note on each such method."""
     scored = np.asarray(np.isfinite(values).any(axis=verdict.RUNS))
@@ -205,27 +206,27 @@ def _undercovering(
     least = verdict.LEAST_COVERAGE[level]
     narrow = scored & ~(covered >= least)
     notes = []
-    for method in np.flatnonzero(narrow.any(axis=(0, 1, 2))).tolist():
+    for method in np.flatnonzero(narrow.any(axis=SWEEP)).tolist():
         where = narrow[..., method]
         notes.append(
-            f"{case.method_label(method)} is left out at {where.sum()} of "
+            f"{pool.method_label(method)} is left out at {where.sum()} of "
             f"{scored[..., method].sum()} settings, where its {level}% band covers "
             f"{covered[where, method].mean():.0%} on average; it must cover {least:.0%}."
         )
     return narrow, notes
 
 
-def _advise(case: Case, target: _Target) -> Advice:
-    allowed = np.isin(case.methods, target.methods) if target.methods else ~case.smeared
+def _advise(pool: Pool, target: _Target) -> Advice:
+    allowed = np.isin(pool.methods, target.methods) if target.methods else ~pool.smeared
     if level := verdict.BAND_SCORES.get(target.score):
-        values, coverage = _scores(case, target, allowed, [target.score, f"coverage_{level}"])
-        narrow, band_notes = _undercovering(case, values, coverage, level)
+        values, coverage = _scores(pool, target, allowed, [target.score, f"coverage_{level}"])
+        narrow, band_notes = _undercovering(pool, values, coverage, level)
     else:
-        (values,) = _scores(case, target, allowed, [target.score])
-        narrow, band_notes = np.zeros_like(case.tried), []
+        (values,) = _scores(pool, target, allowed, [target.score])
+        narrow, band_notes = np.zeros_like(pool.tried), []
     # Turned so that less is better, with failures still at infinity.
     values = np.where(np.isinf(values), np.inf, target.sign * values)
-    left_out = [case.methods[m] for m in case.tried_methods if not (target.methods or allowed[m])]
+    left_out = [pool.methods[m] for m in pool.tried_methods if not (target.methods or allowed[m])]
     errors = verdict.median(values)
     hits = (values <= target.sign * target.limit).sum(axis=verdict.RUNS)
     share = hits / np.maximum(errors.runs, 1)
@@ -234,22 +235,22 @@ def _advise(case: Case, target: _Target) -> Advice:
     def merit(cell: tuple[int, ...]) -> tuple[float, float]:
         return -share[cell], errors.centre[cell]
 
-    def choice(setting: Setting, method: int, others: Sequence[int] = ()) -> Choice:
+    def choice(setting: SweepIndex, method: int, others: Sequence[int] = ()) -> Proposal:
         error, hit = errors.at((*setting, method)), int(hits[setting][method])
         middle = target.sign * float(error.centre)
-        place = case.coordinates(setting)
-        names = tuple(case.method_label(m) for m in others)
+        place = pool.coordinates(setting)
+        names = tuple(pool.method_label(m) for m in others)
         text = (
-            f"{wording.describe(case, setting)}: {case.method_label(method)}, on target in {hit} "
+            f"{wording.describe(pool, setting)}: {pool.method_label(method)}, on target in {hit} "
             f"of {error.runs} runs ({error.failures} failed), median "
             + (wording.number(middle) if np.isfinite(middle) else "a failure")
             + (f"; also {', '.join(names)}" if names else "")
         )
-        return Choice(
+        return Proposal(
             nu_max=place["nu_max"],
             n_points=int(place["n_points"]),
             noise=place["noise"],
-            method=case.methods[method],
+            method=pool.methods[method],
             median=middle,
             hits=hit,
             failures=int(error.failures),
@@ -259,7 +260,7 @@ def _advise(case: Case, target: _Target) -> Advice:
         )
 
     choices = []
-    for setting in _least_demanding(case, [s for s in case.settings if reaches[s].any()]):
+    for setting in _least_demanding(pool, [s for s in pool.settings if reaches[s].any()]):
         able = sorted(np.flatnonzero(reaches[setting]).tolist(), key=lambda m: merit((*setting, m)))
         choices.append(choice(setting, able[0], able[1:]))
     closest = None
@@ -268,15 +269,15 @@ def _advise(case: Case, target: _Target) -> Advice:
     ]
     if scored and not choices:
         cell = min(scored, key=merit)
-        closest = choice(cell[:3], cell[3])
-    notes = (*band_notes, *_notes(case, target, errors, left_out))
-    return Advice(case.label, tuple(choices), closest, notes)
+        closest = choice(cell[:-1], cell[-1])
+    notes = (*band_notes, *_notes(pool, target, errors, left_out))
+    return Advice(pool.label, tuple(choices), closest, notes)
 
 
-def _least_demanding(case: Case, settings: Sequence[Setting]) -> list[Setting]:
+def _least_demanding(pool: Pool, settings: Sequence[SweepIndex]) -> list[SweepIndex]:
     """The Pareto set: a lower nu_max, fewer points and more noise each demand less."""
-    places = [list(case.coordinates(setting).values()) for setting in settings]
-    demand = np.nan_to_num(np.reshape(places, (-1, 3))) * [1, 1, -1]
+    places = [list(pool.coordinates(setting).values()) for setting in settings]
+    demand = np.nan_to_num(np.reshape(places, (-1, len(AXES)))) * list(map(direction, AXES))
     return [
         setting
         for setting, own in zip(settings, demand, strict=True)
@@ -285,7 +286,7 @@ def _least_demanding(case: Case, settings: Sequence[Setting]) -> list[Setting]:
 
 
 def _notes(
-    case: Case, target: _Target, errors: verdict.Average, left_out: Sequence[str]
+    pool: Pool, target: _Target, errors: verdict.Average, left_out: Sequence[str]
 ) -> tuple[str, ...]:
     runs, notes = int(errors.runs.max()), []
     if not (errors.runs > errors.failures).any():
@@ -295,9 +296,9 @@ def _notes(
         notes.append(f"Only {runs} run(s) to a setting: raise {remedy} before relying on this.")
     if left_out:
         notes.append(f"Smeared, and so left out unless named: {', '.join(left_out)}.")
-    if target.x_range is None and len(case.truths) == 1:
-        low, high = map(wording.number, case.window(case.truths[0]))
+    if target.x_range is None and len(pool.truths) == 1:
+        low, high = map(wording.number, pool.window(pool.truths[0]))
         notes.append(f"Scored from {low} to {high}.")
-    if source := wording.case_source(case):
+    if source := wording.pool_source(pool):
         notes.append(f"{source}.")
     return tuple(notes)

@@ -8,11 +8,11 @@ import netCDF4
 import xarray as xr
 
 from latrecon.analysis.migration import migrated
+from latrecon.analysis.sweep import AXES
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.base.version import FORMAT_VERSION
 
-AXES = ("nu_max", "n_points", "noise")
 _REMEDY = "give the folder of a finished study, such as results/ioffe"
 
 

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from latrecon.analysis.cases import Case, Mask
-from latrecon.analysis.finished_study import AXES, scored_truth
+from latrecon.analysis.finished_study import scored_truth
+from latrecon.analysis.pools import Mask, Pool
+from latrecon.analysis.sweep import positions
 from latrecon.analysis.verdict import BAND_SCORES
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
@@ -21,9 +22,9 @@ CURVE_SCORES = ("rms_error", "relative_error", *BAND_SCORES)
 
 
 def rescore(
-    case: Case, names: Sequence[str], window: tuple[float, float], methods: Mask
+    pool: Pool, names: Sequence[str], window: tuple[float, float], methods: Mask
 ) -> list[Array]:
-    """As `case.scores` of each name, with NaN for the realisations whose curves were not kept.
+    """As `pool.scores` of each name, with NaN for the realisations whose curves were not kept.
 
     Only the entries of `methods` are meaningful. Runs without the first score keep all of theirs.
     """
@@ -32,24 +33,23 @@ def rescore(
             f"{names[0]} does not depend on a range of x; drop the range, or choose one of "
             + ", ".join(CURVE_SCORES)
         )
-    scores = np.stack([case.scores(name) for name in names], axis=-1)
-    if any(case.window(truth) != window for truth in case.truths):
-        scores[:, :, :, ~methods] = np.nan
-        for place, truth in enumerate(case.truths):
-            _rescore_truth(case, truth, names, window, scores[..., place, :, :])
+    scores = np.stack([pool.scores(name) for name in names], axis=-1)
+    if any(pool.window(truth) != window for truth in pool.truths):
+        scores[..., ~methods, :, :, :] = np.nan
+        for place, truth in enumerate(pool.truths):
+            _rescore_truth(pool, truth, names, window, scores[..., place, :, :])
     return list(np.moveaxis(scores, -1, 0))
 
 
 def _rescore_truth(
-    case: Case, truth: int, names: Sequence[str], window: tuple[float, float], scores: Array
+    pool: Pool, truth: int, names: Sequence[str], window: tuple[float, float], scores: Array
 ) -> None:
     """Overwrite `scores`, whose axes are the setting's, then method, realisation and name."""
-    curves = case.study.curves(truth)
-    _check_range(case, curves, window)
+    curves = pool.study.curves(truth)
+    _check_range(pool, curves, window)
     scores[..., curves.sizes["realisation"] :, :] = np.nan
     scorers = [_scorer(curves, reference, window) for reference in curves["reference"].values]
-    for setting in case.settings:
-        place_of = dict(zip(AXES, setting, strict=True))
+    for setting in pool.settings:
         value, lower, upper = (
             curves.variables[key][setting].values for key in ("value", "lower", "upper")
         )
@@ -58,20 +58,20 @@ def _rescore_truth(
                 value[method, run], lower=lower[method, run], upper=upper[method, run]
             )
             scorer = scorers[method]
-            if case.smeared[method]:
-                cell = curves.isel(place_of | {"method": method, "realisation": run})
+            if pool.smeared[method]:
+                cell = curves.isel(positions(setting) | {"method": method, "realisation": run})
                 scorer = _scorer(curves, scored_truth(cell), window)
             found = scorer(estimate, None)
             scores[setting][method, run] = [found[name] for name in names]
 
 
-def _check_range(case: Case, curves: xr.Dataset, window: tuple[float, float]) -> None:
+def _check_range(pool: Pool, curves: xr.Dataset, window: tuple[float, float]) -> None:
     if not curves.sizes["realisation"]:
         raise LatreconError("the study kept no curves; raise keep_curves, or drop the range")
     x, weight = curves["x"].values, curves["weight"].values
     if window[0] < x[0] - 1.5 * weight[0] or window[1] > x[-1] + 1.5 * weight[-1]:
         raise LatreconError(
-            f"{case.label} was reconstructed from {x[0]:.4g} to {x[-1]:.4g} only; "
+            f"{pool.label} was reconstructed from {x[0]:.4g} to {x[-1]:.4g} only; "
             "narrow the range, or name the scenarios that it is meant for"
         )
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from latrecon.analysis.cases import Case, Setting
+from latrecon.analysis.pools import Pool
+from latrecon.analysis.sweep import METHOD, REALISATION, TRUTH, SweepIndex
 from latrecon.base.arrays import Array
 
-RUNS = (-2, -1)
+RUNS = (TRUTH, REALISATION)
 # A method that fails more often is not called best or calibrated while it does so.
 TOLERATED_FAILURES = 0.1
 # The chance of calling a method worse than another that is in truth its equal.
@@ -84,8 +85,8 @@ def mean(values: Array) -> Average:
 
 
 def over_settings(values: Array) -> Array:
-    """A case's runs as (method, truth, run), with all of its settings pooled."""
-    by_method = np.moveaxis(values, (3, 4), (0, 1))
+    """A pool's runs as (method, truth, run), with all of its settings pooled."""
+    by_method = np.moveaxis(values, (METHOD, TRUTH), (0, 1))
     return by_method.reshape(*by_method.shape[:2], -1)
 
 
@@ -118,10 +119,10 @@ class Ranking:
     decided: bool
 
 
-def rank(case: Case, score: str) -> dict[Setting, Ranking]:
-    values = case.scores(score)
+def rank(pool: Pool, score: str) -> dict[SweepIndex, Ranking]:
+    values = pool.scores(score)
     errors = median(values)
-    return {s: _rank(values[s], errors.at(s), ~case.smeared) for s in case.settings}
+    return {s: _rank(values[s], errors.at(s), ~pool.smeared) for s in pool.settings}
 
 
 def _rank(values: Array, errors: Average, comparable: np.ndarray) -> Ranking:
@@ -141,9 +142,9 @@ def _rank(values: Array, errors: Average, comparable: np.ndarray) -> Ranking:
     return Ranking(errors, best, decided=bool(clusters[0] > 1))
 
 
-def coverage(case: Case) -> tuple[Average, Average]:
+def coverage(pool: Pool) -> tuple[Average, Average]:
     """Of each method's 68% and 95% bands, over all settings."""
-    inner, outer = (mean(over_settings(case.scores(f"coverage_{n}"))) for n in (68, 95))
+    inner, outer = (mean(over_settings(pool.scores(f"coverage_{n}"))) for n in (68, 95))
     return inner, outer
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from latrecon.analysis.cases import Case, Setting
+from latrecon.analysis.pools import Pool
+from latrecon.analysis.sweep import SweepIndex, positions
 from latrecon.analysis.verdict import Average
 
 NU = "\N{GREEK SMALL LETTER NU}"
@@ -33,29 +34,30 @@ def with_units(name: str, units: object) -> str:
     return name if text == "1" or "[" in text else f"{name} [{text}]"
 
 
-def score_name(case: Case, score: str) -> str:
-    attrs = case.summary[score].attrs
-    of_truth = {"[f]": case.attrs.get("f_units"), "[x]": case.attrs.get("x_units")}
+def score_name(pool: Pool, score: str) -> str:
+    attrs = pool.summary[score].attrs
+    of_truth = {"[f]": pool.attrs.get("f_units"), "[x]": pool.attrs.get("x_units")}
     units = attrs.get("units", "1")
     name = _SHORT_NAMES.get(score, attrs.get("long_name", score))
     return with_units(name, of_truth.get(units, units))
 
 
-def axis_name(case: Case, axis: int) -> str:
-    absolute = "absolute" in str(case.summary.attrs.get("noise_model", ""))
-    return (f"{NU}ₘₐₓ", "N", "dD" if absolute else "dD/D")[axis]
+def axis_name(pool: Pool, axis: str) -> str:
+    absolute = "absolute" in str(pool.summary.attrs.get("noise_model", ""))
+    symbols = {"nu_max": f"{NU}ₘₐₓ", "n_points": "N", "noise": "dD" if absolute else "dD/D"}
+    return symbols.get(axis, axis)
 
 
-def axis_value(case: Case, axis: int, position: int) -> str:
-    value = case.axis_values(axis)[position]
-    return power(value) if axis == 2 and value > 0 else number(value, digits=4)
+def axis_value(pool: Pool, axis: str, position: int) -> str:
+    value = pool.axis_values(axis)[position]
+    return power(value) if axis == "noise" and value > 0 else number(value, digits=4)
 
 
-def describe(case: Case, setting: Setting) -> str:
-    if case.study.is_closure_test:
+def describe(pool: Pool, setting: SweepIndex) -> str:
+    if pool.study.is_closure_test:
         return "your points and errors"
-    axes = (0, 1, 2) if case.family == "pdf" else (1, 2)
-    return ", ".join(f"{axis_name(case, a)} = {axis_value(case, a, setting[a])}" for a in axes)
+    at = positions(setting)
+    return ", ".join(f"{axis_name(pool, a)} = {axis_value(pool, a, at[a])}" for a in pool.axes)
 
 
 def interval(average: Average) -> str:
@@ -78,5 +80,5 @@ def pdf_source(attrs: Mapping[Any, Any]) -> str:
     return f"PDF set: {attrs['pdf_set']}" if attrs.get("pdf_set") else ""
 
 
-def case_source(case: Case) -> str:
-    return pdf_source(case.attrs) if case.family == "pdf" else ""
+def pool_source(pool: Pool) -> str:
+    return pdf_source(pool.attrs) if pool.traits.cites_pdf_set else ""

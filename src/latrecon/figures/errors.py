@@ -8,11 +8,12 @@ from matplotlib.collections import QuadMesh
 from matplotlib.colors import LogNorm
 
 from latrecon.analysis import wording
-from latrecon.analysis.cases import Case, Setting
+from latrecon.analysis.pools import Pool
+from latrecon.analysis.sweep import SweepIndex, direction, moved
 from latrecon.analysis.verdict import Average, median
 from latrecon.figures import style
 from latrecon.figures.export import Exhibit
-from latrecon.figures.framing import SMEARED_NOTE, case_caption, case_sheet, table
+from latrecon.figures.framing import SMEARED_NOTE, pool_caption, pool_sheet, table
 
 MOST_LINES = 5
 MOST_NUMBERED_CELLS = 24
@@ -21,24 +22,24 @@ DECADES = 4
 _MEDIAN = "the median over runs, in which a failed run counts as the worst"
 
 
-def trends(case: Case, score: str) -> Exhibit:
+def trends(pool: Pool, score: str) -> Exhibit:
     """Error against each swept axis, with the others at the central setting."""
-    errors = median(case.scores(score))
-    name = wording.score_name(case, score)
-    cuts = {axis: _cut(case, axis) for axis in case.swept}
+    errors = median(pool.scores(score))
+    name = wording.score_name(pool, score)
+    cuts = {axis: _cut(pool, axis) for axis in pool.swept}
     settings = list(dict.fromkeys(setting for cut in cuts.values() for setting in cut))
     limits = style.log_limits(np.array([errors.centre[s] for s in settings]), DECADES)
-    held = wording.describe(case, case.central)
-    sheet = case_sheet(case, f"{name}, around {held}")
-    for group in _groups(case, errors):
+    held = wording.describe(pool, pool.central)
+    sheet = pool_sheet(pool, f"{name}, around {held}")
+    for group in _groups(pool, errors):
         panels = sheet.row(
             len(cuts), 1.35, max(2, len(cuts)), gap=0.12, right=1.55, above=0.12, below=0.34
         )
         for axes, (axis, cut) in zip(panels, cuts.items(), strict=True):
-            _trend(axes, case, axis, cut, errors, group, limits)
-            style.label(axes, wording.axis_name(case, axis), name if axes is panels[0] else "")
+            _trend(axes, pool, axis, cut, errors, group, limits)
+            style.label(axes, wording.axis_name(pool, axis), name if axes is panels[0] else "")
             axes.tick_params(labelleft=axes is panels[0])
-        names = [style.shorten(case.method_label(m), 22) for m in group]
+        names = [style.shorten(pool.method_label(m), 22) for m in group]
         handles = [panels[-1].plot([], [], **style.series(m))[0] for m in group]
         place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "handlelength": 1.4}
         style.legend(panels[-1], handles, names, handletextpad=0.4, **place)
@@ -48,22 +49,22 @@ def trends(case: Case, score: str) -> Exhibit:
         "failed. A marker on the upper edge is off the scale, or failed in half of its runs or "
         "more."
     )
-    numbers = table(case, settings, {score: errors})
-    return Exhibit(sheet.finish(), numbers, case_caption(case, caption, SMEARED_NOTE))
+    numbers = table(pool, settings, {score: errors})
+    return Exhibit(sheet.finish(), numbers, pool_caption(pool, caption, SMEARED_NOTE))
 
 
-def _cut(case: Case, axis: int) -> list[Setting]:
-    return [(*case.central[:axis], i, *case.central[axis + 1 :]) for i in case.levels(axis)]
+def _cut(pool: Pool, axis: str) -> list[SweepIndex]:
+    return [moved(pool.central, {axis: i}) for i in pool.levels(axis)]
 
 
-def _scored(case: Case, errors: Average) -> list[int]:
-    return [m for m in case.tried_methods if errors.runs[..., m].any()]
+def _scored(pool: Pool, errors: Average) -> list[int]:
+    return [m for m in pool.tried_methods if errors.runs[..., m].any()]
 
 
-def _groups(case: Case, errors: Average) -> list[list[int]]:
+def _groups(pool: Pool, errors: Average) -> list[list[int]]:
     """Few enough methods to a panel to be told apart, the best first and smeared ones alone."""
-    order = sorted(_scored(case, errors), key=lambda m: errors.centre[case.central][m])
-    kinds = ([m for m in order if case.smeared[m] == kind] for kind in (False, True))
+    order = sorted(_scored(pool, errors), key=lambda m: errors.centre[pool.central][m])
+    kinds = ([m for m in order if pool.smeared[m] == kind] for kind in (False, True))
     return [
         group.tolist()
         for methods in kinds
@@ -74,17 +75,17 @@ def _groups(case: Case, errors: Average) -> list[list[int]]:
 
 def _trend(
     axes: Axes,
-    case: Case,
-    axis: int,
-    cut: list[Setting],
+    pool: Pool,
+    axis: str,
+    cut: list[SweepIndex],
     errors: Average,
     methods: list[int],
     limits: tuple[float, float],
 ) -> None:
-    levels = case.levels(axis)
-    values = case.axis_values(axis)[levels]
+    levels = pool.levels(axis)
+    values = pool.axis_values(axis)[levels]
     x = np.log(values) if values.min() > 0 else np.arange(float(values.size))
-    style.name_ticks(axes.xaxis, x.tolist(), [wording.axis_value(case, axis, i) for i in levels], 4)
+    style.name_ticks(axes.xaxis, x.tolist(), [wording.axis_value(pool, axis, i) for i in levels], 4)
     axes.set_xlim(x[0] - 0.12 * np.ptp(x), x[-1] + 0.12 * np.ptp(x))
     style.log_axis(axes, "y", *limits)
     axes.grid(axis="y", color="0.9", linewidth=0.5)
@@ -102,25 +103,20 @@ def _trend(
             axes.plot(at[marred], centre[marred], clip_on=False, **hollow)
 
 
-def maps(case: Case, score: str) -> Exhibit:
+def maps(pool: Pool, score: str) -> Exhibit:
     """Error at every setting, one panel for each method, on one scale of colour."""
-    errors = median(case.scores(score))
-    name = wording.score_name(case, score)
-    methods = _scored(case, errors)
-    *down, across = case.swept
-    rows = list(product(*(case.levels(axis) for axis in down)))
-    columns = case.levels(across)[:: -1 if across == 2 else 1]
-    index = np.tile(case.central, (len(rows), len(columns), 1))
-    index[..., down] = np.array(rows, int).reshape(len(rows), 1, len(down))
-    index[..., across] = columns
-    row_names = [
-        ", ".join(wording.axis_value(case, a, i) for a, i in zip(down, row, strict=True))
-        for row in rows
-    ]
-    column_names = [wording.axis_value(case, across, i) for i in columns]
+    errors = median(pool.scores(score))
+    name = wording.score_name(pool, score)
+    methods = _scored(pool, errors)
+    *down, across = pool.swept
+    rows = [dict(zip(down, row, strict=True)) for row in product(*map(pool.levels, down))]
+    columns = pool.levels(across)[:: direction(across)]
+    index = np.array([[moved(pool.central, row | {across: i}) for i in columns] for row in rows])
+    row_names = [", ".join(wording.axis_value(pool, a, row[a]) for a in down) for row in rows]
+    column_names = [wording.axis_value(pool, across, i) for i in columns]
     limits = style.log_limits(errors.centre, DECADES)
     scale = LogNorm(*limits, clip=True)
-    sheet = case_sheet(case, name)
+    sheet = pool_sheet(pool, name)
     per_row = min(max(2, len(methods)), 4 if len(columns) <= 3 else 3)
     height = min(2.2, 0.12 + 0.15 * len(rows))
     left = style.margin_for(row_names) + 0.2
@@ -136,9 +132,9 @@ def maps(case: Case, score: str) -> Exhibit:
             style.name_ticks(axes.yaxis, range(len(rows) * is_first), row_names * is_first, 16)
             style.label(
                 axes,
-                x=wording.axis_name(case, across) if is_last else "",
-                y=", ".join(wording.axis_name(case, a) for a in down) if is_first else "",
-                title=style.shorten(case.method_label(methods[place]), 104 // per_row),
+                x=wording.axis_name(pool, across) if is_last else "",
+                y=", ".join(wording.axis_name(pool, a) for a in down) if is_first else "",
+                title=style.shorten(pool.method_label(methods[place]), 104 // per_row),
             )
     bar = sheet.row(1, 0.09, left=2.0, right=2.0, above=0.1, below=0.32)[0]
     sheet.figure.colorbar(mesh, bar, orientation="horizontal")
@@ -148,8 +144,8 @@ def maps(case: Case, score: str) -> Exhibit:
         f"{name} at every setting: {_MEDIAN}. Lighter is better. A red corner means that some "
         "runs failed, a cross that half or more did; a white cell without one was not run."
     )
-    numbers = table(case, case.settings, {score: errors})
-    return Exhibit(sheet.finish(), numbers, case_caption(case, caption, SMEARED_NOTE))
+    numbers = table(pool, pool.settings, {score: errors})
+    return Exhibit(sheet.finish(), numbers, pool_caption(pool, caption, SMEARED_NOTE))
 
 
 def _map(axes: Axes, errors: Average, scale: LogNorm) -> QuadMesh:

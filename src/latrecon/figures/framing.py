@@ -1,12 +1,13 @@
-"""What every figure of a case carries: its heading, its caption's frame and its table."""
+"""What every figure of a pool carries: its heading, its caption's frame and its table."""
 
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from latrecon.analysis.cases import Case, Setting
+from latrecon.analysis.pools import Pool
+from latrecon.analysis.sweep import SweepIndex
 from latrecon.analysis.verdict import Average
-from latrecon.analysis.wording import case_source
+from latrecon.analysis.wording import pool_source
 from latrecon.figures.style import Sheet, shorten
 
 SMEARED_NOTE = (
@@ -15,31 +16,33 @@ SMEARED_NOTE = (
 )
 
 
-def case_sheet(case: Case, subject: str, label: str | None = None) -> Sheet:
-    return Sheet(f"{shorten(label or case.label, 44)}: {subject}", case_source(case))
+def pool_sheet(pool: Pool, subject: str, label: str | None = None) -> Sheet:
+    return Sheet(f"{shorten(label or pool.label, 44)}: {subject}", pool_source(pool))
 
 
-def case_caption(case: Case, text: str, if_smeared: str = "", label: str | None = None) -> str:
-    smeared = if_smeared if case.smeared.any() else ""
-    source = case_source(case)
-    parts = (f"{label or case.label}:", text, smeared, source and f"{source}.")
+def pool_caption(pool: Pool, text: str, if_smeared: str = "", label: str | None = None) -> str:
+    smeared = if_smeared if pool.smeared.any() else ""
+    source = pool_source(pool)
+    parts = (f"{label or pool.label}:", text, smeared, source and f"{source}.")
     return " ".join(filter(None, parts))
 
 
-def table(case: Case, settings: Sequence[Setting], scores: Mapping[str, Average]) -> pd.DataFrame:
+def table(
+    pool: Pool, settings: Sequence[SweepIndex], scores: Mapping[str, Average]
+) -> pd.DataFrame:
     """A row for each method at each setting."""
     rows = []
     for setting in settings:
-        place = {"scenario": case.label, **case.coordinates(setting)}
-        for method in case.tried_methods:
-            if case.tried[setting][method]:
+        place = {"scenario": pool.label, **pool.coordinates(setting)}
+        for method in pool.tried_methods:
+            if pool.tried[setting][method]:
                 averages = {name: all_.at((*setting, method)) for name, all_ in scores.items()}
-                rows.append(place | method_columns(case, method, averages))
+                rows.append(place | method_columns(pool, method, averages))
     return pd.DataFrame(rows)
 
 
-def method_columns(case: Case, method: int, scores: Mapping[str, Average]) -> dict[str, object]:
-    row: dict[str, object] = {"method": case.methods[method], "smeared": int(case.smeared[method])}
+def method_columns(pool: Pool, method: int, scores: Mapping[str, Average]) -> dict[str, object]:
+    row: dict[str, object] = {"method": pool.methods[method], "smeared": int(pool.smeared[method])}
     for name, average in scores.items():
         row |= {name: average.centre, f"{name}_low": average.low, f"{name}_high": average.high}
         row |= {"failures": average.failures, "runs": average.runs}

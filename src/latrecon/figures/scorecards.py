@@ -7,10 +7,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from latrecon.analysis import verdict, wording
-from latrecon.analysis.cases import Case
+from latrecon.analysis.pools import Pool
+from latrecon.analysis.sweep import METHOD
 from latrecon.figures import style
 from latrecon.figures.export import Exhibit
-from latrecon.figures.framing import case_caption, case_sheet, method_columns, table
+from latrecon.figures.framing import method_columns, pool_caption, pool_sheet, table
 
 ROW_HEIGHT = 0.17
 
@@ -35,16 +36,16 @@ def _annotate(axes: Axes, row: int, text: str) -> None:
     axes.text(1.04, row, text, transform=axes.get_yaxis_transform(), va="center", **style.SMALL)
 
 
-def coverage(case: Case) -> Exhibit:
+def coverage(pool: Pool) -> Exhibit:
     scores = ("coverage_68", "coverage_95")
-    overall = dict(zip(scores, verdict.coverage(case), strict=True))
-    by_setting = {score: verdict.mean(case.scores(score)) for score in scores}
-    methods = case.tried_methods
-    sheet = case_sheet(case, "coverage of the bands")
-    panels = _panels(sheet, 2, [case.method_label(m) for m in methods], right=1.9)
+    overall = dict(zip(scores, verdict.coverage(pool), strict=True))
+    by_setting = {score: verdict.mean(pool.scores(score)) for score in scores}
+    methods = pool.tried_methods
+    sheet = pool_sheet(pool, "coverage of the bands")
+    panels = _panels(sheet, 2, [pool.method_label(m) for m in methods], right=1.9)
     for axes, score, nominal in zip(panels, scores, (68, 95), strict=True):
         axes.axvline(nominal, color="k", linewidth=0.7, linestyle="--")
-        shares = 100 * by_setting[score].centre.reshape(-1, len(case.methods))[:, methods]
+        shares = 100 * by_setting[score].centre.reshape(-1, len(pool.methods))[:, methods]
         rows = np.broadcast_to(np.arange(len(methods)), shares.shape)
         axes.plot(shares.ravel(), rows.ravel(), "|", color="0.6", markersize=5)
         for row, method in enumerate(methods):
@@ -59,7 +60,7 @@ def coverage(case: Case) -> Exhibit:
         failures = f"; {wording.failures(inner)}" if inner.failures else ""
         judged = verdict.judge_bands(inner, outer)
         _annotate(panels[1], row, judged + failures if inner.reliable else failures[2:] or judged)
-        pooled.append({"scenario": case.label} | method_columns(case, method, averages))
+        pooled.append({"scenario": pool.label} | method_columns(pool, method, averages))
     caption = (
         "the share of the scored range in which each band holds the truth. Markers are means over "
         "all settings and successful runs, with standard errors; grey ticks are single settings, "
@@ -67,17 +68,19 @@ def coverage(case: Case) -> Exhibit:
         "the markers."
     )
     smeared = "Methods marked (smeared) must cover the truth smeared in the same way."
-    numbers = pd.concat([table(case, case.settings, by_setting), pd.DataFrame(pooled)])
-    return Exhibit(sheet.finish(), numbers, case_caption(case, caption, smeared))
+    numbers = pd.concat([table(pool, pool.settings, by_setting), pd.DataFrame(pooled)])
+    return Exhibit(sheet.finish(), numbers, pool_caption(pool, caption, smeared))
 
 
-def cost_table(cases: Sequence[Case]) -> pd.DataFrame:
+def cost_table(pools: Sequence[Pool]) -> pd.DataFrame:
     """The seconds of one reconstruction, failed ones included, by family and method."""
     rows = []
-    for family in dict.fromkeys(case.family for case in cases):
-        members = [case for case in cases if case.family == family]
+    for family in dict.fromkeys(pool.family for pool in pools):
+        members = [pool for pool in pools if pool.family == family]
         seconds, succeeded, failed = (
-            np.concatenate([np.moveaxis(a, 3, 0).reshape(a.shape[3], -1) for a in arrays], axis=1)
+            np.concatenate(
+                [np.moveaxis(a, METHOD, 0).reshape(a.shape[METHOD], -1) for a in arrays], axis=1
+            )
             for arrays in zip(
                 *((c.runs("seconds"), c.succeeded, c.failed) for c in members), strict=True
             )
@@ -95,9 +98,9 @@ def cost_table(cases: Sequence[Case]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def cost(cases: Sequence[Case], numbers: pd.DataFrame) -> Exhibit:
+def cost(pools: Sequence[Pool], numbers: pd.DataFrame) -> Exhibit:
     """The figure of `cost_table`."""
-    source = wording.pdf_source(cases[0].summary.attrs) if "pdf" in set(numbers["family"]) else ""
+    source = wording.pdf_source(pools[0].summary.attrs) if "pdf" in set(numbers["family"]) else ""
     sheet = style.Sheet("Time for one reconstruction with its bands", source)
     limits = style.log_limits(numbers[["seconds_5%", "seconds_95%"]].to_numpy())
     for family, part in numbers.groupby("family", sort=False):
@@ -107,7 +110,7 @@ def cost(cases: Sequence[Case], numbers: pd.DataFrame) -> Exhibit:
         style.label(axes, "seconds", title="PDFs" if family == "pdf" else "spectra")
         for row, record in enumerate(records):
             times = np.clip([record[f"seconds{end}"] for end in ("", "_5%", "_95%")], *limits)
-            _mark(axes, row, cases[0].methods.index(record["method"]), *times)
+            _mark(axes, row, pools[0].methods.index(record["method"]), *times)
             _annotate(axes, row, f"{record['failures']} of {record['runs']} failed")
     caption = (
         "Time for one reconstruction with its bands: the median over all scenarios, settings and "

@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from latrecon.analysis import wording
-from latrecon.analysis.cases import MOST_DRAWN, Case, Setting, cases
-from latrecon.analysis.finished_study import AXES, FinishedStudy, scored_truth
+from latrecon.analysis.finished_study import FinishedStudy, scored_truth
+from latrecon.analysis.pools import MOST_DRAWN, Pool, pools
+from latrecon.analysis.sweep import SweepIndex, positions
 from latrecon.figures import errors, scorecards
 from latrecon.figures.curves import Curve, curve_numbers, draw_curves
 from latrecon.figures.export import Exhibit, save_exhibits, slug
-from latrecon.figures.framing import case_caption, case_sheet
+from latrecon.figures.framing import pool_caption, pool_sheet
 from latrecon.figures.result import comparison
 
 TRUTHS_PER_POPULATION = 3
@@ -24,39 +25,39 @@ def draw_study(study: str | Path) -> list[str]:
 
 
 def _exhibits(study: FinishedStudy) -> Iterator[tuple[str, Exhibit]]:
-    judged = [case for case in cases(study) if case.settings]
+    judged = [pool for pool in pools(study) if pool.settings]
     if any("value" in result for result in study.reconstructions.values()):
         yield "data-00", comparison(study.reconstructions, judged[0].window(0) if judged else None)
-    for number, case in enumerate(judged[:MOST_DRAWN], 1):
-        stem = f"{number:02d}-{slug(case.label)}"
-        kept = study.curves(case.truths[0]).sizes["realisation"]
-        count = min(len(case.truths), TRUTHS_PER_POPULATION) if kept else 0
-        for place in np.linspace(0, len(case.truths) - 1, count).astype(int):
+    for number, pool in enumerate(judged[:MOST_DRAWN], 1):
+        stem = f"{number:02d}-{slug(pool.label)}"
+        kept = study.curves(pool.truths[0]).sizes["realisation"]
+        count = min(len(pool.truths), TRUTHS_PER_POPULATION) if kept else 0
+        for place in np.linspace(0, len(pool.truths) - 1, count).astype(int):
             ending = f"-{place:04d}" if count > 1 else ""
-            yield f"curves-{stem}{ending}", reconstructions(case, case.central, int(place))
-        for score in filter(case.has, case.headline_scores if case.swept else ()):
-            yield f"trend-{stem}-{score}", errors.trends(case, score)
-            yield f"map-{stem}-{score}", errors.maps(case, score)
-        if case.has("coverage_68"):
-            yield f"coverage-{stem}", scorecards.coverage(case)
+            yield f"curves-{stem}{ending}", reconstructions(pool, pool.central, int(place))
+        for score in filter(pool.has, pool.headline_scores if pool.swept else ()):
+            yield f"trend-{stem}-{score}", errors.trends(pool, score)
+            yield f"map-{stem}-{score}", errors.maps(pool, score)
+        if pool.has("coverage_68"):
+            yield f"coverage-{stem}", scorecards.coverage(pool)
     costs = scorecards.cost_table(judged)
     if not costs.empty:
         yield "cost-00", scorecards.cost(judged, costs)
 
 
-def reconstructions(case: Case, setting: Setting, place: int = 0) -> Exhibit:
-    """Every method on one realisation, for the case's truth at `place`."""
-    truth = case.truths[place]
-    label = str(case.summary["scenario"].values[truth])
-    stored = case.study.curves(truth)
-    statuses = case.status[setting][:, place, : stored.sizes["realisation"]]
+def reconstructions(pool: Pool, setting: SweepIndex, place: int = 0) -> Exhibit:
+    """Every method on one realisation, for the pool's truth at `place`."""
+    truth = pool.truths[place]
+    label = str(pool.summary["scenario"].values[truth])
+    stored = pool.study.curves(truth)
+    statuses = pool.status[setting][:, place, : stored.sizes["realisation"]]
     run = int((statuses == "failed").sum(axis=0).argmin())
-    cell = stored.isel(dict(zip(AXES, setting, strict=True), realisation=run)).load()
+    cell = stored.isel(positions(setting) | {"realisation": run}).load()
     cell = cell.isel(point=np.isfinite(cell["points"].values))
     curves = []
-    for method in np.flatnonzero(case.tried[setting]).tolist():
+    for method in np.flatnonzero(pool.tried[setting]).tolist():
         own = cell.isel(method=method)
-        failed = case.failed[setting][method, place]
+        failed = pool.failed[setting][method, place]
         remarks = ["poor fit"] if statuses[method, run] == "poor_fit" else []
         if failed.any():
             remarks.append(f"{failed.sum()} of {failed.size} runs failed")
@@ -66,18 +67,18 @@ def reconstructions(case: Case, setting: Setting, place: int = 0) -> Exhibit:
         )
         curves.append(
             Curve(
-                case.method_label(method),
+                pool.method_label(method),
                 method,
                 *(x, value, lower, upper, points, mean, error, predicted),
                 truth=scored_truth(own),
                 remark="\n".join(remarks),
-                smeared=bool(case.smeared[method]),
+                smeared=bool(pool.smeared[method]),
             )
         )
-    held = wording.describe(case, setting)
-    low, high = case.window(truth)
-    sheet = case_sheet(case, held, label)
-    figure = draw_curves(sheet, curves, case.family, cell.attrs, (low, high))
+    held = wording.describe(pool, setting)
+    low, high = pool.window(truth)
+    sheet = pool_sheet(pool, held, label)
+    figure = draw_curves(sheet, curves, pool.family, cell.attrs, (low, high))
     which = "the first noise realisation" + " of those with the fewest failures" * bool(run)
     caption = (
         f"each method's estimate with its 68% and 95% bands at {held}, for {which}. "
@@ -86,4 +87,4 @@ def reconstructions(case: Case, setting: Setting, place: int = 0) -> Exhibit:
         "residuals."
     )
     smeared = "Methods marked (smeared) have no residuals, and their truth is smeared likewise."
-    return Exhibit(figure, curve_numbers(curves), case_caption(case, caption, smeared, label))
+    return Exhibit(figure, curve_numbers(curves), pool_caption(pool, caption, smeared, label))

@@ -8,10 +8,10 @@ import xarray as xr
 
 from latrecon import derived
 from latrecon.analysis import verdict, wording
-from latrecon.analysis.cases import Case
+from latrecon.analysis.pools import Pool
 from latrecon.api.remarks import ON_DATA, ON_FIT, ON_PROBLEM, goodness, remarks
 from latrecon.base.notation import with_error
-from latrecon.report.answers import PEAK_COUNTS, Answer, Cell, Table, answer, share
+from latrecon.report.answers import PEAK_COUNTS, Answer, ReportCell, ReportTable, answer, share
 
 MOST_PEAKS = 3
 _POPULATIONS = {
@@ -22,22 +22,22 @@ _POPULATIONS = {
 }
 
 
-def own_data(case: Case) -> Answer:
-    results = case.study.reconstructions
-    study = json.loads(case.summary.attrs["config"])["studies"][case.summary.attrs["study"]]
-    closure = answer(case)
+def own_data(pool: Pool) -> Answer:
+    results = pool.study.reconstructions
+    study = json.loads(pool.summary.attrs["config"])["studies"][pool.summary.attrs["study"]]
+    closure = answer(pool)
     faults = [
         f"{label}: {result.attrs['reason']}"
         for label, result in results.items()
         if "value" not in result
     ]
     findings: list[tuple[str, Sequence[str]]] = [("failed on your data", faults)] if faults else []
-    if case.settings:
-        findings += [("which to trust", _advice(case)), *closure.findings]
-    if case.has("missed_peaks"):
-        findings.append(("peaks", _peak_counts(case)))
-    findings.append(("limits", [closure.scope, *_limits(case)]))
-    return Answer(study["data"]["path"], _scope(results), findings, _methods(case))
+    if pool.settings:
+        findings += [("which to trust", _advice(pool)), *closure.findings]
+    if pool.has("missed_peaks"):
+        findings.append(("peaks", _peak_counts(pool)))
+    findings.append(("limits", [closure.scope, *_limits(pool)]))
+    return Answer(study["data"]["path"], _scope(results), findings, _methods(pool))
 
 
 def _scope(results: dict[str, xr.Dataset]) -> str:
@@ -52,13 +52,13 @@ def _scope(results: dict[str, xr.Dataset]) -> str:
     return f"{points.size} points from {low} to {high}{folded}; {attrs['kernel']} kernel.{treated}"
 
 
-def _methods(case: Case) -> Table:
-    score = case.headline_scores[0]
-    errors = verdict.median(case.scores(score)[case.central]) if case.settings else None
-    inner, outer = verdict.coverage(case)
+def _methods(pool: Pool) -> ReportTable:
+    score = pool.headline_scores[0]
+    errors = verdict.median(pool.scores(score)[pool.central]) if pool.settings else None
+    inner, outer = verdict.coverage(pool)
     rows = []
-    for method, label in enumerate(case.methods):
-        result = case.study.reconstructions[label]
+    for method, label in enumerate(pool.methods):
+        result = pool.study.reconstructions[label]
         status = str(result["status"].item())
         fit = status.replace("_", " ")
         # A smeared estimate is not meant to reproduce the data.
@@ -68,24 +68,26 @@ def _methods(case: Case) -> Table:
             fit += f" ({quality})"
         said = "; ".join(remarks(result.attrs, ON_FIT)) if "value" in result else ""
         row = [
-            Cell(case.method_label(method), look="name"),
-            Cell(fit, said, look="setting" + " bad" * (status != "ok")),
+            ReportCell(pool.method_label(method), look="name"),
+            ReportCell(fit, said, look="setting" + " bad" * (status != "ok")),
         ]
-        row.append(Cell(_features(result) if status == "ok" else ""))
-        if errors is not None and method in case.tried_methods:
+        row.append(ReportCell(_features(result) if status == "ok" else ""))
+        if errors is not None and method in pool.tried_methods:
             error, bands = (
                 errors.at(method),
                 verdict.judge_bands(inner.at(method), outer.at(method)),
             )
             row.append(
-                Cell(wording.interval(error), wording.failures(error) if error.failures else "")
+                ReportCell(
+                    wording.interval(error), wording.failures(error) if error.failures else ""
+                )
             )
-            row += [Cell(share(band.at(method)).text) for band in (inner, outer)]
-            row.append(Cell(bands, look="best" * (bands == "calibrated")))
+            row += [ReportCell(share(band.at(method)).text) for band in (inner, outer)]
+            row.append(ReportCell(bands, look="best" * (bands == "calibrated")))
         rows.append(row)
-    features = "∫f, ∫xf" if case.family == "pdf" else "lowest peaks"
-    header = ["method", "your fit", features, wording.score_name(case, score)]
-    return Table(
+    features = "∫f, ∫xf" if pool.family == "pdf" else "lowest peaks"
+    header = ["method", "your fit", features, wording.score_name(pool, score)]
+    return ReportTable(
         "On your data (the first columns), and in the closure test (the last four)",
         [*header, "68% band covers", "95% band covers", "bands"],
         rows,
@@ -104,23 +106,23 @@ def _features(result: xr.Dataset) -> str:
     return ", ".join(with_error(float(value), float(error)) for value, error in pairs) or "none"
 
 
-def _advice(case: Case) -> list[str]:
+def _advice(pool: Pool) -> list[str]:
     """Only methods that fit the real data are advised."""
-    results = case.study.reconstructions
-    fits = [m for m in case.tried_methods if results[case.methods[m]]["status"].item() == "ok"]
+    results = pool.study.reconstructions
+    fits = [m for m in pool.tried_methods if results[pool.methods[m]]["status"].item() == "ok"]
     if not fits:
         return [
             "None: no method fits your data. The mock data below obey the kernel and your errors, "
             "so their verdict does not carry over until yours do."
         ]
-    inner, outer = verdict.coverage(case)
-    best = verdict.rank(case, case.headline_scores[0])[case.central].best
+    inner, outer = verdict.coverage(pool)
+    best = verdict.rank(pool, pool.headline_scores[0])[pool.central].best
     accurate = [m for m in best if m in fits]
     bands = {m: verdict.judge_bands(inner.at(m), outer.at(m)) for m in fits}
     covering = [m for m in fits if verdict.covers(inner.at(m), outer.at(m))]
 
     def names(methods: list[int]) -> str:
-        return ", ".join(case.method_label(method) for method in methods)
+        return ", ".join(pool.method_label(method) for method in methods)
 
     if both := [m for m in accurate if m in covering]:
         wide = [m for m in both if bands[m] == "too wide"]
@@ -137,35 +139,35 @@ def _advice(case: Case) -> list[str]:
     return [" ".join(sentences)]
 
 
-def _peak_counts(case: Case) -> list[str]:
-    missed, invented = (verdict.mean(case.scores(score)[case.central]) for score in PEAK_COUNTS)
+def _peak_counts(pool: Pool) -> list[str]:
+    missed, invented = (verdict.mean(pool.scores(score)[pool.central]) for score in PEAK_COUNTS)
     counts = [
-        f"{case.methods[m]} misses {missed.centre[m]:.1f} and invents {invented.centre[m]:.1f}"
-        for m in case.tried_methods
+        f"{pool.methods[m]} misses {missed.centre[m]:.1f} and invents {invented.centre[m]:.1f}"
+        for m in pool.tried_methods
         if np.isfinite(missed.centre[m])
     ]
     return [f"In an average mock run, {'; '.join(counts)}."]
 
 
-def _limits(case: Case) -> list[str]:
-    ratios = [case.study.truth_attrs(truth)["size_ratio"] for truth in case.truths]
+def _limits(pool: Pool) -> list[str]:
+    ratios = [pool.study.truth_attrs(truth)["size_ratio"] for truth in pool.truths]
     typical, worst = (
         f"{ratio:.2f}" if ratio < 100 else wording.number(ratio)
         for ratio in (np.median(ratios), max(ratios))
     )
-    where = "overall" if case.family == "pdf" else "at its worst point"
+    where = "overall" if pool.family == "pdf" else "at its worst point"
     sentences = [
-        f"The {len(case.truths)} truths are {_POPULATIONS[case.family]}. A truth's signal-to-noise "
+        f"The {len(pool.truths)} truths are {_POPULATIONS[pool.family]}. A truth's signal-to-noise "
         f"ratio differs from yours, {where}, by a factor of {typical} (the median), and at most "
         f"{worst}.",
         "The verdict holds for truths like these. It cannot see a wrong kernel, lattice artefacts, "
         "autocorrelation that your errors miss, or a function unlike any of them.",
     ]
-    if case.family == "pdf" and "gp" in case.summary["method_name"].values:
+    if pool.family == "pdf" and "gp" in pool.summary["method_name"].values:
         sentences.append("gp's prior was tuned on other PDFs of these families, which favours it.")
-    sharp = np.isfinite(case.runs("coverage_68"))[:, :, :, ~case.smeared]
+    sharp = np.isfinite(pool.runs("coverage_68"))[:, :, :, ~pool.smeared]
     scored = int(sharp.any(axis=(0, 1, 2, 3, 5)).sum())
-    if case.family == "spectrum" and 0 < scored < len(case.truths):
+    if pool.family == "spectrum" and 0 < scored < len(pool.truths):
         sentences.append(
             f"A pole has no height to cover, so unsmeared bands are scored on the {scored} truths "
             "without one. They are bands of the curve, and say nothing of a peak position's error."

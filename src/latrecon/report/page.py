@@ -12,11 +12,11 @@ import xarray as xr
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from latrecon.analysis import verdict
-from latrecon.analysis.cases import MOST_DRAWN, cases
 from latrecon.analysis.finished_study import FinishedStudy
+from latrecon.analysis.pools import MOST_DRAWN, pools
 from latrecon.base.files import atomic
 from latrecon.base.version import __version__
-from latrecon.report.answers import Cell, Table, answer
+from latrecon.report.answers import ReportCell, ReportTable, answer
 from latrecon.report.failures import failure_tables
 from latrecon.report.own_data import own_data
 
@@ -54,15 +54,15 @@ def write_report(studies: Sequence[str | Path], output: str | Path) -> None:
 
 def _study(folder: Path) -> dict[str, Any]:
     with FinishedStudy(folder) as study:
-        summary, judged = study.summary, cases(study)
-        failures = sum(int(case.failed.sum()) for case in judged)
+        summary, judged = study.summary, pools(study)
+        failures = sum(int(pool.failed.sum()) for pool in judged)
         return {
             "name": str(summary.attrs.get("study", folder.name)),
             "own_data": own_data(judged[0]) if study.reconstructions else None,
-            "answers": [answer(case) for case in judged],
-            "undrawn": [case.label for case in judged if case.settings][MOST_DRAWN:],
+            "answers": [answer(pool) for pool in judged],
+            "undrawn": [pool.label for pool in judged if pool.settings][MOST_DRAWN:],
             "failures": failures,
-            "runs": failures + sum(int(case.succeeded.sum()) for case in judged),
+            "runs": failures + sum(int(pool.succeeded.sum()) for pool in judged),
             "causes": failure_tables(folder, judged),
             "pictures": _pictures(folder / "figures"),
             "provenance": _provenance(summary),
@@ -103,10 +103,13 @@ def _embed(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def _provenance(summary: xr.Dataset) -> list[Table]:
-    def pairs(title: str, header: list[str], rows: Any) -> Table:
-        cells = [[Cell(str(key), look="name"), Cell(str(text), look="code")] for key, text in rows]
-        return Table(title, header, cells)
+def _provenance(summary: xr.Dataset) -> list[ReportTable]:
+    def pairs(title: str, header: list[str], rows: Any) -> ReportTable:
+        cells = [
+            [ReportCell(str(key), look="name"), ReportCell(str(text), look="code")]
+            for key, text in rows
+        ]
+        return ReportTable(title, header, cells)
 
     attrs = [(key, value) for key, value in summary.attrs.items() if key != "config"]
     tables = [pairs("Inputs and versions", ["key", "value"], attrs)]

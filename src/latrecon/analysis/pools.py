@@ -1,28 +1,37 @@
-"""A finished study, cut into the cases that are judged apart: one truth, or a pool of truths."""
+"""A finished study, cut into the pools that are judged apart: one truth, or a population."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
-from latrecon.analysis.finished_study import AXES, FinishedStudy
+from latrecon.analysis.families import FAMILIES, Family
+from latrecon.analysis.finished_study import FinishedStudy
+from latrecon.analysis.sweep import (
+    AXES,
+    REALISATION,
+    SWEEP,
+    TRUTH,
+    SweepIndex,
+    direction,
+    positions,
+)
 from latrecon.base.arrays import Array
 
 FAILURES = ("failed", "poor_fit")
-# Only so many cases of a study get figures; the report's tables hold all.
+# Only so many pools of a study get figures; the report's tables hold all.
 MOST_DRAWN = 24
 
-# A position along each of AXES.
-Setting = tuple[int, ...]
 Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
-    """Arrays of runs have the axes (nu_max, n_points, noise, method, truth, realisation)."""
+class Pool:
+    """The runs on some truths. `latrecon.analysis.sweep` has the layout of their arrays."""
 
     study: FinishedStudy
     label: str
@@ -41,6 +50,15 @@ class Case:
     def family(self) -> str:
         return str(self.summary["family"].values[self.truths[0]])
 
+    @property
+    def traits(self) -> Family:
+        return FAMILIES[self.family]
+
+    @property
+    def axes(self) -> list[str]:
+        """The sweep axes that its data depend on."""
+        return [axis for axis in AXES if axis not in self.traits.idle_axes]
+
     @cached_property
     def methods(self) -> list[str]:
         return [str(label) for label in self.summary["method"].values]
@@ -50,9 +68,8 @@ class Case:
         return float(low), float(high)
 
     def runs(self, name: str) -> np.ndarray:
-        # A spectrum's results are repeated along nu_max, and must count once.
-        nu_max = slice(None if self.family == "pdf" else 1)
-        stored = self.summary[name].variable.isel(scenario=list(self.truths), nu_max=nu_max)
+        once = dict.fromkeys(self.traits.idle_axes, slice(1))
+        stored = self.summary[name].variable.isel({"scenario": list(self.truths), **once})
         return stored.load().transpose(*AXES, "method", "scenario", "realisation").values
 
     @cached_property
@@ -70,16 +87,16 @@ class Case:
     @cached_property
     def tried(self) -> Mask:
         """Whether each method was run at each setting."""
-        return np.asarray((self.succeeded | self.failed).any(axis=(-2, -1)))
+        return np.asarray((self.succeeded | self.failed).any(axis=(TRUTH, REALISATION)))
 
     @cached_property
     def tried_methods(self) -> list[int]:
-        return np.flatnonzero(self.tried.any(axis=(0, 1, 2))).tolist()
+        return np.flatnonzero(self.tried.any(axis=SWEEP)).tolist()
 
     @cached_property
     def smeared(self) -> Mask:
         """The methods that are scored against a smeared truth."""
-        return np.asarray((self.runs("smeared") == 1).any(axis=(0, 1, 2, 4, 5)))
+        return np.asarray((self.runs("smeared") == 1).any(axis=(*SWEEP, TRUTH, REALISATION)))
 
     def method_label(self, method: int) -> str:
         return self.methods[method] + (" (smeared)" if self.smeared[method] else "")
@@ -92,14 +109,9 @@ class Case:
         marked = self.mark_failures(values)
         if score.startswith("coverage"):
             # A truth with a pole has no height to cover, which is not the method's failure.
-            runs = (0, 1, 2, 5)
-            marked[
-                np.broadcast_to(
-                    self.succeeded.any(runs, keepdims=True)
-                    & np.isnan(values).all(runs, keepdims=True),
-                    marked.shape,
-                )
-            ] = np.nan
+            runs = (*SWEEP, REALISATION)
+            worked = self.succeeded.any(runs, keepdims=True)
+            return np.where(worked & np.isnan(values).all(runs, keepdims=True), np.nan, marked)
         return marked
 
     def mark_failures(self, values: np.ndarray) -> Array:
@@ -108,60 +120,57 @@ class Case:
         A run that lacks a score which its method gives elsewhere has failed at that score.
         """
         scored = self.succeeded & np.isfinite(values)
-        gives_it = scored.any(axis=(0, 1, 2, 4, 5), keepdims=True)
-        never_works = ~self.succeeded.any(axis=(0, 1, 2, 4, 5), keepdims=True)
+        gives_it = scored.any(axis=(*SWEEP, TRUTH, REALISATION), keepdims=True)
+        never_works = ~self.succeeded.any(axis=(*SWEEP, TRUTH, REALISATION), keepdims=True)
         missing = (self.succeeded | self.failed) & (gives_it | never_works)
         return np.where(scored, values, np.where(missing, np.inf, np.nan)).astype(float)
 
     @cached_property
     def headline_scores(self) -> tuple[str, ...]:
-        """The errors that answer this case's physical question."""
-        if self.family == "pdf":
-            return ("rms_error",)
-        return ("re_v_error", "im_v_error") if self.has("re_v_error") else ("relative_error",)
+        """The errors that answer this pool's physical question."""
+        potential = ("re_v_error", "im_v_error")
+        return potential if self.has(potential[0]) else (self.traits.error_score,)
 
-    def axis_values(self, axis: int) -> Array:
-        return self.summary[AXES[axis]].values[: self.tried.shape[axis]].astype(float)
+    def axis_values(self, axis: str) -> Array:
+        return self.summary[axis].values.astype(float)
 
-    def levels(self, axis: int) -> list[int]:
+    def levels(self, axis: str) -> list[int]:
         """The positions along an axis that were run, by rising value."""
-        used = np.nonzero(self.tried)[axis]
+        used = np.nonzero(self.tried)[AXES.index(axis)]
         return [int(i) for i in np.argsort(self.axis_values(axis)) if i in used]
 
     @cached_property
-    def swept(self) -> list[int]:
-        return [axis for axis in range(len(AXES)) if len(self.levels(axis)) > 1]
+    def swept(self) -> list[str]:
+        return [axis for axis in AXES if len(self.levels(axis)) > 1]
 
     @cached_property
-    def settings(self) -> list[Setting]:
-        """Those that were run, by rising nu_max and N and falling noise."""
-        return [
-            (i, j, k)
-            for i in self.levels(0)
-            for j in self.levels(1)
-            for k in reversed(self.levels(2))
-            if self.tried[i, j, k].any()
-        ]
+    def settings(self) -> list[SweepIndex]:
+        """Those that were run, from the least demanding to the most along each axis."""
+        every = product(*(self.levels(axis)[:: direction(axis)] for axis in AXES))
+        return [setting for setting in every if self.tried[setting].any()]
 
     @cached_property
-    def central(self) -> Setting:
+    def central(self) -> SweepIndex:
         """The setting with the most methods that lies nearest to the middle of the sweep."""
-        levels = [self.levels(axis) for axis in range(len(AXES))]
+        levels = [self.levels(axis) for axis in AXES]
 
-        def remoteness(setting: Setting) -> tuple[int, int]:
+        def remoteness(setting: SweepIndex) -> tuple[int, int]:
             steps = zip(levels, setting, strict=True)
             distance = sum(abs(along.index(i) - (len(along) - 1) // 2) for along, i in steps)
             return -int(self.tried[setting].sum()), distance
 
         return min(self.settings, key=remoteness)
 
-    def coordinates(self, setting: Setting) -> dict[str, float]:
-        values = {name: float(self.axis_values(a)[setting[a]]) for a, name in enumerate(AXES)}
-        return values if self.family == "pdf" else {**values, "nu_max": np.nan}
+    def coordinates(self, setting: SweepIndex) -> dict[str, float]:
+        """The value of each axis, or NaN if the data do not depend on it."""
+        return {
+            axis: float(self.axis_values(axis)[position]) if axis in self.axes else np.nan
+            for axis, position in positions(setting).items()
+        }
 
 
-def cases(study: FinishedStudy) -> list[Case]:
-    """Every case, in the order of the study's scenarios."""
+def pools(study: FinishedStudy) -> list[Pool]:
+    """Every pool, in the order of the study's scenarios."""
     summary = study.summary
     members: dict[tuple[str, str], list[int]] = {}
     found = []
@@ -170,8 +179,8 @@ def cases(study: FinishedStudy) -> list[Case]:
         if population:
             members.setdefault((population, family), []).append(truth)
         else:
-            found.append(Case(study, label, (truth,)))
+            found.append(Pool(study, label, (truth,)))
     for (population, _), truths in members.items():
         count = f"{len(truths)} truth{'s' * (len(truths) > 1)}"
-        found.append(Case(study, f"{population} ({count})", tuple(truths)))
-    return sorted(found, key=lambda case: case.truths)
+        found.append(Pool(study, f"{population} ({count})", tuple(truths)))
+    return sorted(found, key=lambda pool: pool.truths)

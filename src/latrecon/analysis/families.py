@@ -1,0 +1,23 @@
+"""What differs between judging a PDF and judging a spectrum."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Family:
+    # The sweep axes that its data do not depend on. Results repeat along them, and count once.
+    idle_axes: tuple[str, ...]
+    # The score of the whole curve, by which methods are ranked.
+    error_score: str
+    # The symbol of the argument of f.
+    variable: str
+    # Whether its truths come from a PDF set, which is then cited.
+    cites_pdf_set: bool
+
+
+FAMILIES = {
+    "pdf": Family(idle_axes=(), error_score="rms_error", variable="x", cites_pdf_set=True),
+    "spectrum": Family(
+        idle_axes=("nu_max",), error_score="relative_error", variable="ω", cites_pdf_set=False
+    ),
+}
