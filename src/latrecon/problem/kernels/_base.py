@@ -85,6 +85,16 @@ class Kernel(BaseOptions):
         return self.x_range if self.family == "pdf" else None
 
     @property
+    def on_unit_interval(self) -> bool:
+        """Whether f lives on [0, 1], where x^a (1 - x)^b is a natural shape for it."""
+        return self.domain == (0.0, 1.0)
+
+    @property
+    def peaked(self) -> bool:
+        """Whether f may hold poles, or peaks too narrow for the data to resolve."""
+        return self.family == "spectrum"
+
+    @property
     def t_range(self) -> tuple[float, float]:
         """Where the points may lie."""
         return -np.inf, np.inf
@@ -114,6 +124,10 @@ class Kernel(BaseOptions):
     def matrix(self, points: Array, grid: Grid) -> Array:
         """The map from f on the grid to data. A pole on a grid point is represented exactly."""
         return self(points, grid.x) * grid.weight
+
+    def fills_unit_interval(self, grid: Grid) -> bool:
+        """Whether f lives on [0, 1], and `grid` ends there too, but for rounding."""
+        return self.on_unit_interval and np.allclose(grid.edges[[0, -1]], [0, 1], rtol=0, atol=1e-6)
 
     def mirror(self, points: Array) -> tuple[Array, Array]:
         """For each point, the one that stands for it and a sign: K(point) = sign K(image)."""
