@@ -10,8 +10,8 @@ import pytest
 from latrecon import LatreconError
 from latrecon.scenarios import lhapdf_extract, load_scenario
 from latrecon.study.config import Pdf
-from latrecon.study.entries import Variant
-from latrecon.study.pdf_tables import PdfTables
+from latrecon.study.job_specs import JobSpecs
+from latrecon.study.pdf_tables import plan_table
 
 # Member m has q = SIZES[m] (1 - x)^3, whose integral is a quarter of that.
 SIZES = [4.0, 3.0, 3.5, 4.25, 6.0, 9.0, 20.0]
@@ -96,7 +96,8 @@ def test_a_set_that_only_the_chosen_lhapdf_knows_of_is_not_downloaded(python, tm
     wrapper = tmp_path / "python"
     wrapper.write_text(f'#!/bin/sh\nLHAPDF_DATA_PATH="{tmp_path}/own" exec "{python}" "$@"\n')
     wrapper.chmod(0o755)
-    tables = PdfTables()
-    tables.scenario(Variant("a", {"name": "pdf_a"}, 0), Pdf(set="Toy", python=str(wrapper)))
-    (table,) = tables.tables.values()
-    assert (table.search, tables.urls) == (str(tmp_path / "own"), {})
+    specs = JobSpecs()
+    plan_table(load_scenario({"name": "pdf_a", "set": "Toy"}), Pdf(python=str(wrapper)), specs)
+    # No download is among the jobs.
+    (table,) = specs.planned.values()
+    assert table["search"] == str(tmp_path / "own")

@@ -112,7 +112,7 @@ def load_module(
     """The name, module and options of a built-in, or of the user's file named by `file`."""
     name, values = split_spec(spec, kind)
     if "file" in values:
-        module = _import_file(Path(values.pop("file")), kind)
+        module = import_file(Path(values.pop("file")), kind)
     elif name.lower() in names:
         name = name.lower()
         module = import_module(f"{package}.{name}")
@@ -122,7 +122,8 @@ def load_module(
     return name, module, options
 
 
-def _import_file(path: Path, kind: str) -> ModuleType:
+def import_file(path: Path, kind: str) -> ModuleType:
+    """Run a user's file as a module. `kind` says in messages what it should hold."""
     if not path.is_file() or path.suffix != ".py":
         raise LatreconError(f"the {kind} file {str(path)!r} is not an existing .py file")
     source = path.read_bytes()

@@ -3,7 +3,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ import latrecon
 from latrecon import derived
 from latrecon.base.files import atomic
 from latrecon.base.notation import with_error
-from latrecon.cli import COMMANDS, main, progress
+from latrecon.cli import COMMANDS, main
 from latrecon.methods import NAMES
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -213,12 +212,10 @@ def test_a_poor_fit_is_a_failure(command):
     assert "poor_fit, so do not rely" in command(f"{ITD} -m zero.py", fails=True)
 
 
-def test_long_work_shows_progress(monkeypatch, capsys):
-    monkeypatch.setattr(progress, "QUIET_SECONDS", 0.001)
-    with progress.progress("mem"):
-        while not (printed := capsys.readouterr().err):
-            time.sleep(0.01)
-    assert printed.startswith("mem: working")
+def test_a_terminal_shows_progress(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    main(["reconstruct", str(ROOT / "examples/itd.csv"), "-k", "cosine", "-m", "br", "-m", "mem"])
+    assert "0/2" in capsys.readouterr().err
 
 
 def test_the_tutorial(command):

@@ -9,6 +9,7 @@ import xarray as xr
 
 from latrecon.analysis.migration import migrated
 from latrecon.analysis.sweep import AXES
+from latrecon.api.result_files import read_results
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.base.version import FORMAT_VERSION
@@ -81,14 +82,7 @@ class FinishedStudy:
         if self._curves_path is None or not self.is_closure_test:
             return {}
         path = self._curves_path.with_name("reconstructions.nc")
-        if not path.exists():
-            return {}
-        with xr.open_datatree(path, engine="netcdf4") as tree:
-            groups = zip(tree.dataset["method"].values, tree.dataset["group"].values, strict=True)
-            return {
-                str(label): tree.children[group].to_dataset(inherit=False).load()
-                for label, group in groups
-            }
+        return read_results(path) if path.exists() else {}
 
     def __enter__(self) -> Self:
         return self

@@ -2,7 +2,6 @@
 
 import argparse
 import re
-from functools import wraps
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -10,8 +9,8 @@ import numpy as np
 
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
-from latrecon.options import load_module
 from latrecon.problem.grids import MAX_GRID
+from latrecon.problem.kernels import Kernel, load_kernel
 from latrecon.readers import ReadOptions, read_numbers
 
 _METAVARS = {
@@ -105,30 +104,11 @@ def _value(text: str) -> Any:
     return {"true": True, "false": False, "none": None}.get(text.lower(), text)
 
 
-def kernel_of(args: argparse.Namespace) -> dict[str, Any]:
-    """A name with its options, or the function of `file.py:function`."""
+def kernel_of(args: argparse.Namespace) -> Kernel:
     given = {"extent": args.extent, "fold": args.fold, "support": args.support, "of": args.family}
     spec = {key: value for key, value in given.items() if value is not None}
-    path, _, function = args.kernel.partition(":")
-    if not path.endswith(".py"):
-        if args.family or args.support:
-            raise LatreconError("--family and --support are for a kernel of your own")
-        needs_extent = args.kernel.lower() in ("periodic", "bosonic", "fermionic")
-        if needs_extent and args.extent is None:
-            raise LatreconError(f"the {args.kernel} kernel needs --extent, the length of time")
-        return {"name": args.kernel} | spec
-    if not (args.family or args.support):
-        raise LatreconError("a kernel of your own needs --family pdf, or --support LOW:HIGH")
-    module = load_module({"name": path, "file": path}, "kernel", "", ())[1]
-    function = function or "kernel"
-    if not callable(found := getattr(module, function, None)):
-        raise LatreconError(f"{path} defines no function {function}(t, x)")
-
-    @wraps(found)
-    def kernel(t: Array, x: Array) -> Array:
-        try:
-            return found(t, x)
-        except (ArithmeticError, AttributeError, ImportError, LookupError, NameError) as error:
-            raise LatreconError(f"{function} in {path} fails: {error!r}") from error
-
-    return {"name": "custom", "function": kernel} | spec
+    try:
+        return load_kernel({"name": args.kernel, **spec})
+    except LatreconError as error:
+        flags = "--extent, --fold, --support and --family set a kernel's options"
+        raise LatreconError(f"{error} ({flags})") from None

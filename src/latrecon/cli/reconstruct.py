@@ -3,14 +3,15 @@
 import argparse
 import re
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from latrecon.base.attempt import attempt
 from latrecon.base.errors import LatreconError
 from latrecon.cli import flags
-from latrecon.cli.progress import progress
 from latrecon.cli.targets import require_writable
-from latrecon.problem.kernels import Kernel, load_kernel
+from latrecon.problem.kernels import Kernel
 
 EXAMPLES = """kernels:
   cosine, sine  cos(t x), sin(t x): real and imaginary Ioffe-time data; x in [0, 1]
@@ -76,60 +77,70 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    figure = _checked_figure(args)
-    kernel = load_kernel(flags.kernel_of(args))
+    figure, kernel = _checked_figure(args), flags.kernel_of(args)
     grid, sum_rules = flags.grid_of(args.grid), _sum_rules(args.sum_rule or [])
     methods = _methods(args.method, kernel)
     if args.stability and sum(spec["name"] == "hlt" for spec in methods.values()) != 1:
         raise LatreconError("--stability needs the method hlt, once; add --method hlt")
 
     # Imported here, so that --help and a mistake in the options are answered at once.
+    from tqdm import tqdm
+
     from latrecon.api.reconstruction import reconstruct
     from latrecon.cli import summary
-    from latrecon.cli.outputs import write_results
-    from latrecon.readers import read
+    from latrecon.readers import read_for
 
-    with progress(f"reading {args.file}"):
-        data = read(args.file, **flags.read_options(args))
-
+    data = read_for(kernel, args.file, **flags.read_options(args))
     print(summary.of_data(args.file, data), flush=True)
     results: dict[str, Any] = {}
     faults = []
-    for count, (label, method) in enumerate(methods.items(), 1):
-        try:
-            with progress(f"{label} ({count} of {len(methods)})"):
-                result = reconstruct(data, kernel, method, grid, not args.no_errors, sum_rules)
-        except LatreconError as error:
-            faults.append(f"{label}: {error}")
+    for label, method in tqdm(methods.items(), unit="method", leave=False, disable=None):
+        result = attempt(
+            partial(reconstruct, data, kernel, method, grid, not args.no_errors, sum_rules)
+        )
+        if isinstance(result, str):
+            faults.append(f"{label}: {result}")
             continue
         if not results:
-            print(summary.of_problem(result))
+            tqdm.write(summary.of_problem(result))
         results[label] = result
-        print(f"\n{summary.of_result(label, result)}", flush=True)
+        tqdm.write(f"\n{summary.of_result(label, result)}")
         if (status := result["status"].item()) != "ok":
             faults.append(
                 f"{label}: the status is {status}, so do not rely on this result. Check the "
                 "kernel, the range of points and the errors, or try another method"
             )
     if results:
-        if args.output:
-            write_results(results, args.output, several=len(methods) > 1)
-        if figure:
-            from latrecon.figures.result import plot
-
-            plot(results, figure)
-        paths = [args.output, figure]
-        for result in results.values():
-            if args.stability and "scan_value" in result:
-                from latrecon.figures.stability import plot_stability
-
-                plot_stability(result, path=args.stability)
-                paths.append(args.stability)
-        written = " and ".join(str(path) for path in paths if path)
-        print(f"\nWrote {written}" if written else "\nTo keep the curve and a plot, add -o FILE.nc")
+        _write(results, args, figure, several=len(methods) > 1)
     for fault in faults:
         print(f"error: {fault}", file=sys.stderr)
     return int(bool(faults))
+
+
+def _write(
+    results: dict[str, Any], args: argparse.Namespace, figure: Path | None, several: bool
+) -> None:
+    from latrecon.api.result_files import write_result, write_results, write_table
+
+    if args.output and args.output.suffix.lower() == ".csv":
+        write_table(results, args.output)
+    elif args.output and several:
+        write_results(results, args.output)
+    elif args.output:
+        write_result(next(iter(results.values())), args.output)
+    paths = [args.output, figure]
+    if figure:
+        from latrecon.figures.result import plot
+
+        plot(results, figure)
+    for result in results.values():
+        if args.stability and "scan_value" in result:
+            from latrecon.figures.stability import plot_stability
+
+            plot_stability(result, path=args.stability)
+            paths.append(args.stability)
+    written = " and ".join(str(path) for path in paths if path)
+    print(f"\nWrote {written}" if written else "\nTo keep the curve and a plot, add -o FILE.nc")
 
 
 def _checked_figure(args: argparse.Namespace) -> Path | None:

@@ -12,6 +12,7 @@ from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.options import validated
 from latrecon.problem.data import Data
+from latrecon.problem.kernels import Kernel
 from latrecon.readers.formats import OPENERS, format_of, pyerrors_data
 from latrecon.readers.means import data_of_means
 from latrecon.readers.options import ReadOptions, option
@@ -94,3 +95,11 @@ def _reading(path: Path) -> Iterator[Path]:
             f"{path}: it is damaged, or not in the format that its name implies ({error!s:.200}); "
             f"see {option('format')}"
         ) from error
+
+
+def read_for(kernel: Kernel, path: str | Path, **options: Any) -> Data:
+    """`read`, where the kernel is known: a range of times then keeps both halves of folded data."""
+    limited = options.get("t_min") is not None or options.get("t_max") is not None
+    if kernel.symmetric and limited:
+        options.setdefault("symmetric_extent", kernel.t_range[1])
+    return read(path, **options)

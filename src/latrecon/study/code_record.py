@@ -94,6 +94,10 @@ class Recorder:
                 scratch.write_text(source, encoding="utf-8")
 
     def save(self, path: Path) -> None:
+        for name, module in list(sys.modules.items()):
+            # Users' methods, scenarios and kernels are run from their text, not imported.
+            if name.startswith("latrecon_plugin_"):
+                self.note(str(module.__file__))
         libraries = sorted(self.imported - sys.stdlib_module_names - {PACKAGE.name})
         record = {
             "python": PYTHON,

@@ -6,6 +6,7 @@ used. Files that start with an underscore hold what kernels share.
 
 import json
 import pkgutil
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
@@ -42,15 +43,25 @@ def load_kernel(spec: KernelSpec, x: Array | None = None) -> Kernel:
     """The kernel that `spec` describes.
 
     Args:
-        spec: A name, a mapping with a "name" and options, a function K(t, x), or a kernel.
+        spec: A name, a mapping with a "name" and options, a function K(t, x), or a kernel. A
+            user's file is "FILE.py", "FILE.py:FUNCTION", or a mapping with the key "file".
         x: The user's grid, which tells a kernel of their own where f lives.
     """
     if not isinstance(spec, Kernel):
-        name, values = (
-            ("custom", {"function": spec}) if callable(spec) else split_spec(spec, "kernel")
-        )
+        name, values = _name_and_options(spec)
         spec = validated(kernel_class(name), values, f"kernel {name}")
     return spec if x is None else spec.for_grid(x)
+
+
+def _name_and_options(spec: Spec | Callable[[Any, Any], Any]) -> tuple[str, dict[str, Any]]:
+    if callable(spec):
+        return "custom", {"function": spec}
+    if isinstance(spec, Mapping) and "file" in spec:
+        spec = {**spec, "name": "custom"}
+    name, values = split_spec(spec, "kernel")
+    if file := re.fullmatch(r"(.*\.py)(?::(\w+))?", name):
+        return "custom", {"file": file[1], "function": file[2] or "kernel", **values}
+    return name, values
 
 
 def stored_kernel(attrs: Mapping[str, Any]) -> Kernel:

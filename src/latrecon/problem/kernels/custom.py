@@ -1,13 +1,15 @@
 """A user's K(t, x), called with a column of t and a row of x."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NoReturn, Self
 
 import numpy as np
-from pydantic import field_validator, model_validator
+from pydantic import field_serializer, field_validator, model_validator
 
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
+from latrecon.options import FileName, import_file
 from latrecon.problem.grids import Grid, midpoints
 from latrecon.problem.kernels._base import LARGEST_FALL, Family, Kernel
 
@@ -24,7 +26,9 @@ class Custom(Kernel):
     bounded_below = True
 
     function: Callable[[Any, Any], Any]
-    """The kernel."""
+    """The kernel, or its name in `file`, where it is `kernel` by default."""
+    file: FileName | None = None
+    """A Python file with the function. It may set SUPPORT or FAMILY, for the next two options."""
     of: Family | None = None
     """Whether f is a PDF or a spectrum. By default a PDF, if it lives on [0, 1]."""
     support: tuple[float | None, float | None] | None = None
@@ -33,6 +37,22 @@ class Custom(Kernel):
 
     # Some points of the user's grid, where the function is sure to be defined.
     _probes: tuple[float, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_file(cls, values: dict[str, Any]) -> dict[str, Any]:
+        file, name = values.get("file"), values.get("function", "kernel")
+        if not isinstance(file, str | Path) or callable(name):
+            return values
+        module = vars(import_file(Path(file), "kernel"))
+        if not callable(module.get(name)):
+            raise LatreconError(f"{file} defines no function {name}(t, x)")
+        stated = {"support": module.get("SUPPORT"), "of": module.get("FAMILY")}
+        return stated | values | {"function": module[name]}
+
+    @field_serializer("function")
+    def _by_name(self, function: Callable[..., Any]) -> str:
+        return getattr(function, "__qualname__", type(function).__name__)
 
     @field_validator("support", mode="before")
     @classmethod
@@ -110,6 +130,8 @@ class Custom(Kernel):
                 f"the kernel must take a column of t and a row of x, and broadcast ({error}); "
                 "wrap a scalar function in numpy.vectorize"
             ) from error
+        except (ArithmeticError, AttributeError, ImportError, LookupError, NameError) as error:
+            raise LatreconError(f"the kernel {self.file or 'function'} fails: {error!r}") from error
         if np.iscomplexobj(values):
             raise LatreconError("the kernel is complex; return its real or imaginary part")
         if not np.isfinite(values).all():

@@ -8,7 +8,7 @@ from latrecon.problem.folding import select
 from latrecon.problem.kernels import load_kernel
 from latrecon.problem.measurement import Measurement
 from latrecon.problem.problem import Problem
-from latrecon.readers import read
+from latrecon.readers import read_for
 
 
 def measure(settings: dict[str, Any]) -> Measurement:
@@ -16,7 +16,8 @@ def measure(settings: dict[str, Any]) -> Measurement:
     options = dict(settings)
     path, spec = options.pop("path"), options.pop("kernel")
     sum_rules = {float(power): total for power, total in options.pop("sum_rules", {}).items()}
-    data, kernel = read(path, **options), load_kernel(spec)
+    kernel = load_kernel(spec)
+    data = read_for(kernel, path, **options)
     try:
         grid = Problem(select(data, kernel), kernel, None, sum_rules).grid
     except LatreconError as error:

@@ -6,8 +6,8 @@ from typing import Any
 import xarray as xr
 
 from latrecon.api.reconstruction import reconstruct
+from latrecon.api.result_files import write_result
 from latrecon.base.attempt import attempt
-from latrecon.base.files import atomic
 from latrecon.problem.measurement import Measurement
 from latrecon.study.jobs.staging import chosen_grid
 
@@ -19,5 +19,4 @@ def run(spec: dict[str, Any], output: Path) -> None:
     result = attempt(lambda: reconstruct(measured.data, measured.kernel, *settings))
     if isinstance(result, str):
         result = xr.Dataset({"status": "failed"}, attrs={"reason": result})
-    with atomic(output) as scratch:
-        result.to_netcdf(scratch, engine="netcdf4")
+    write_result(result, output)

@@ -1,0 +1,76 @@
+"""Results on disk, as netCDF or CSV."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+import xarray as xr
+
+from latrecon.api.remarks import ON_DATA, ON_FIT, ON_PROBLEM, remarks
+from latrecon.base.files import atomic
+
+# What every method's result has: values of its own, and those that all share.
+_OWN = ["value", "lower", "upper", "stat", "syst", "predicted", "chi2", "dof", "p_value"]
+_SHARED = ["weight", "mean", "error"]
+
+
+def write_result(result: xr.Dataset, path: Path) -> None:
+    """Store one result as netCDF."""
+    with atomic(path) as scratch:
+        result.to_netcdf(scratch, engine="netcdf4")
+
+
+def write_results(results: Mapping[str, xr.Dataset], path: Path) -> None:
+    """Store several methods' results, by label: side by side, and each whole in a group.
+
+    A method that failed is a dataset with only a `status`, and the attribute `reason`.
+    """
+    solved = {label: result for label, result in results.items() if "value" in result}
+    root = xr.Dataset(coords={"method": list(results)})
+    if solved:
+        parts = [result[_OWN + _SHARED] for result in solved.values()]
+        labels = xr.DataArray(list(solved), dims="method", name="method")
+        stacked = xr.concat(parts, labels, _OWN, join="exact", combine_attrs="drop_conflicts")
+        root = stacked.reindex({"method": list(results)})
+    root["status"] = "method", [result["status"].item() for result in results.values()]
+    root["reason"] = "method", [result.attrs.get("reason", "") for result in results.values()]
+    groups: list[str] = []
+    for label in results:
+        group = re.sub(r"[^\w.=-]+", " ", label).strip(" .=-")[:100] or "_"
+        # A group cannot share its name with a variable.
+        while group in (*groups, *root.variables, "group"):
+            group += "_"
+        groups.append(group)
+    with atomic(path) as scratch:
+        root.assign(group=("method", groups)).to_netcdf(scratch, engine="netcdf4")
+        for group, result in zip(groups, results.values(), strict=True):
+            result.to_netcdf(scratch, mode="a", group=group, engine="netcdf4")
+
+
+def read_results(path: Path) -> dict[str, xr.Dataset]:
+    """What `write_results` stored."""
+    groups = xr.open_groups(path, engine="netcdf4")
+    root = groups["/"]
+    # The command of the first release named each group by its label, and listed none.
+    names = zip(root["method"].values, root.get("group", root["method"]).values, strict=True)
+    results = {str(label): groups[f"/{group}"].load() for label, group in names}
+    for group in groups.values():
+        group.close()
+    return results
+
+
+def write_table(results: Mapping[str, xr.Dataset], path: Path) -> None:
+    """Store the curves and bands of results, by label, as CSV."""
+    with atomic(path) as scratch:
+        pd.concat([_table(*item) for item in results.items()]).to_csv(scratch, index=False)
+
+
+def _table(label: str, result: xr.Dataset) -> pd.DataFrame:
+    columns = {name: result[name].values for name in ("x", "weight", "value", "stat", "syst")}
+    for level in result["level"].values:
+        for side in ("lower", "upper"):
+            columns[f"{side}_{level * 100:.0f}"] = result[side].sel(level=level).values
+    verdict = {name: result[name].item() for name in ("status", "p_value")}
+    said = "; ".join(remarks(result.attrs, ON_DATA | ON_PROBLEM | ON_FIT))
+    return pd.DataFrame({**columns, "method": label, **verdict, "remarks": said})
