@@ -194,6 +194,14 @@ def test_a_bad_config_is_one_message_before_any_job(project):
     assert not (project.folder / "results").exists()
 
 
+def test_results_that_cannot_be_written_are_one_message_with_the_path(project):
+    project.configure()
+    project.write("results", "a file, where the folder should be")
+    output = project.run(fails=True)
+    assert "results/_work" in output
+    assert "Traceback" not in output
+
+
 def test_a_passing_fault_of_the_system_is_not_a_cells_result(project):
     project.edit(
         "ridge.py", "    a = problem", '    open("disk" + ".txt").close()\n    a = problem'

@@ -1,6 +1,7 @@
 import os
 import shlex
 import sys
+from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 
 from snakemake.logging import logger
@@ -22,6 +23,14 @@ PREFIX = workflow.modifier.modify_path(RESULTS).removesuffix(RESULTS)
 SCRATCH = TemporaryDirectory() if workflow.output_settings.dryrun else None
 
 
+@contextmanager
+def one_message():
+    try:
+        yield
+    except (LatreconError, OSError) as error:
+        sys.exit(f"error: {error}")
+
+
 def config_sources():
     """The files of the config, and the keys that override them."""
     if IS_MODULE and "studies" in config:
@@ -36,16 +45,16 @@ def config_sources():
 
 def write_specs():
     """Call this once all jobs are planned, and before Snakemake looks for their files."""
-    if workflow.is_main_process:
+    with one_message():
         SPECS.write(SCRATCH.name if SCRATCH else ".")
-        if not SCRATCH:
+        if workflow.is_main_process and not SCRATCH:
             remember(SOURCES, SPECS)
 
 
 # Jobs see the working directory too, so a user's file can import its neighbours.
 sys.path.append(os.getcwd())
 
-try:
+with one_message():
     SOURCES = config_sources()
     SETTINGS, STUDIES_FROM = load_config(*SOURCES)
     EXTRA_RULES = rule_files(SETTINGS)
@@ -53,8 +62,6 @@ try:
         lock_folder()
     # On a cluster each job reads this file again, and finds the specs that started it on disk.
     SPECS = schedule(SETTINGS, PREFIX) if workflow.is_main_process else JobSpecs(PREFIX)
-except LatreconError as error:
-    sys.exit(f"error: {error}")
 
 logger.info(f"Studies from {STUDIES_FROM}: {', '.join(SETTINGS.studies)}")
 if not (IS_MODULE or SCRATCH or workflow.output_settings.verbose):

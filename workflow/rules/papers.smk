@@ -5,11 +5,9 @@ PAPERS_MEAN_RUN = Job("papers_mean_run/{run}")
 PAPERS = Job("papers")
 TARGETS.append(f"{RESULTS}/papers/claims.md")
 
-try:
+with one_message():
     if workflow.is_main_process:
         schedule_papers(SETTINGS, SPECS)
-except LatreconError as error:
-    sys.exit(f"error: {error}")
 
 
 rule papers_mean_run:
