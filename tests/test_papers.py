@@ -14,6 +14,7 @@ from scipy.stats import beta
 from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.base.errors import LatreconError
 from latrecon.papers import findings, layout, matrices, mean_runs, measures
+from latrecon.papers.experiments import BG_20, Experiment, on
 from latrecon.papers.pdf_claims import PDF_CLAIMS
 from latrecon.papers.runs import Draws, Mean, Runs
 from latrecon.papers.schedule import schedule_papers
@@ -27,7 +28,7 @@ NAN = np.nan
 
 
 def found(*checks, **options):
-    return judge(Claim("", "", "", lambda _: checks, **options), None)
+    return judge(Claim("", "", "", [lambda _, one=one: one for one in checks], **options), None)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +89,7 @@ def test_artificial_peaks_count_at_any_height_but_slopes_do_not():
 )
 def test_a_comparison_follows_the_numbers(mem, br, verdict):
     (claim,) = (claim for claim in PDF_CLAIMS if claim.text.startswith("MEM beats BR"))
-    source = lambda scenario, method: made_up({"MEM": mem, "BR": br}[method])  # noqa: E731
+    source = lambda which: made_up({"MEM": mem, "BR": br}[which.method])  # noqa: E731
     assert judge(claim, source).verdict == verdict
 
 
@@ -189,14 +190,14 @@ def test_the_miniature_gives_every_figure_and_verdict(miniature):
 
 def test_cells_are_read_as_the_study_scored_them(miniature):
     with chdir(miniature), FinishedStudy("results/papers_replicas") as study:
-        runs, on_mean = Draws(study)("B", "BG", 20, 23), Mean(study)("B", "BG", 20, 23)
+        runs, on_mean = Draws(study)(on("B", BG_20)), Mean(study)(on("B", BG_20))
         size = np.sqrt(measures.average(runs, runs.truth**2))
         np.testing.assert_allclose(measures.error(runs) * size, runs.more["rms_error"])
         exact = study.curves(1)["exact"].sel(nu_max=20, n_points=23)[:23]
         np.testing.assert_allclose(on_mean.mean[0], exact)
         np.testing.assert_allclose(on_mean.error, runs.error)
         with pytest.raises(LatreconError, match="restore that cell"):
-            Draws(study)("B", "BG", 20, 12)
+            Draws(study)(Experiment("BG", "B", nu_max=20))
 
 
 def test_an_option_renews_only_its_own_runs_on_the_mean(miniature):

@@ -1,6 +1,6 @@
 """How figures, the report and plans write a study's numbers and names."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,12 @@ def power(value: float, digits: int = 3) -> str:
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
     factor = f"{float(mantissa):g}{TIMES}".removeprefix(f"1{TIMES}").replace("-", MINUS)
     return f"{factor}10{str(int(exponent)).translate(_SUPERSCRIPTS)}"
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    cells = ([" ".join(str(text).replace("|", r"\|").split()) for text in line] for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 
 def with_units(name: str, units: object) -> str:

@@ -6,9 +6,9 @@ from latrecon.analysis.wording import NU, power
 from latrecon.figures.export import Exhibit
 from latrecon.figures.style import colour, series
 from latrecon.papers import matrices
-from latrecon.papers.direct_claims import inverted
+from latrecon.papers.experiments import inverted
 from latrecon.papers.matrices import FULL_ZONE, range_name
-from latrecon.papers.panels import TRUTH, Counterpart
+from latrecon.papers.panels import Counterpart
 from latrecon.papers.runs import Draws
 
 PAPER = "Karpie et al."
@@ -34,19 +34,16 @@ def eigenvalues() -> Exhibit:
 def inversion(study: Draws) -> Exhibit:
     figure = Counterpart(f"Direct inversion ({PAPER}, fig. 2)")
     titles = [f"{NU}ₘₐₓ = {range_name(nu_max)}" for nu_max in SHOWN_NOISES]
-    for panel, (nu_max, noises) in zip(
-        figure.row(titles, "x", "q(x)"), SHOWN_NOISES.items(), strict=True
-    ):
+    panels = figure.row(titles, "x", "q(x)")
+    for panel, (nu_max, noises) in zip(panels, SHOWN_NOISES.items(), strict=True):
         for place, noise in enumerate((*noises, 0.0)):
-            runs = inverted(study, nu_max, noise)
+            runs = study(inverted(nu_max, noise))
             name = f"dD/D = {power(noise)}" if noise else "ideal data"
             # Precise data give the ideal curve, which must not hide them.
-            look = {
-                "color": colour(len(noises) - place),
-                "linewidth": 2.0 if place == len(noises) - 1 else 0.7,
-            }
-            panel.line(name, runs.x, runs.value[0], **look)
-        panel.line("truth", runs.x, runs.truth, **TRUTH)
+            width = 2.0 if place == len(noises) - 1 else 0.7
+            shade = colour(len(noises) - place)
+            panel.line(name, runs.x, runs.value[0], color=shade, linewidth=width)
+        panel.truth(runs)
         panel.axes.set(xlim=(0, 1), ylim=(-2, 8))
         panel.legend()
     return figure.exhibit(

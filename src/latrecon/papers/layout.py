@@ -2,6 +2,7 @@
 
 import re
 
+from latrecon.scenarios.settings import Setting
 from latrecon.study.layout import RESULTS
 
 DELTAS, WILSON, DIRECT, REPLICAS, CENTRAL = PAPER_STUDIES = tuple(
@@ -14,5 +15,5 @@ def run_name(scenario: str, method: str) -> str:
     return re.sub(r"\W", "_", f"{scenario} {method}", flags=re.ASCII)
 
 
-def setting_name(nu_max: float, n_points: int) -> str:
-    return f"nu{nu_max:g}_n{n_points}"
+def setting_name(setting: Setting) -> str:
+    return "nu{nu_max:g}_n{n_points}".format_map(setting)

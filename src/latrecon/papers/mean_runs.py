@@ -24,10 +24,9 @@ def run(spec: dict[str, Any], output: Path) -> None:
     truth, grid = staged(spec["scenario"], spec)
     cases = {}
     for setting in spec["settings"]:
-        nu_max, n_points = setting["nu_max"], setting["n_points"]
-        exact = exact_data(truth, truth.points(n_points, nu_max))
+        exact = exact_data(truth, truth.points(setting["n_points"], setting["nu_max"]))
         data = Data(exact["points"], exact["mean"], cov=add_noise(exact, "replicas", 1.0, 0).cov)
-        cases[setting_name(nu_max, n_points)] = {
+        cases[setting_name(setting)] = {
             "x": grid.x,
             "weight": grid.weight,
             "truth": truth.density(grid),

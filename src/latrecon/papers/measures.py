@@ -1,4 +1,6 @@
-"""What the claims measure, as one number for each draw, and what the papers' words demand of it."""
+"""What the claims measure, as one number for each draw."""
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,22 +10,8 @@ from latrecon.papers.runs import Runs
 
 Span = tuple[float, float]
 BULK: Span = (0.1, 0.9)
-SMALL_X: Span = (0.01, 0.1)
-
-# The most `error` or `difference` for "excellent", "accurate" or "similar",
-EXCELLENT = 0.05
-# and for "satisfactory", "acceptable" or "stable".
-SATISFACTORY = 0.1
-# The largest ratio that is smaller, so that two equal estimates do not count,
-SMALLER = 1 - 1e-6
-# and that is "significantly" smaller.
-SIGNIFICANTLY = 0.8
-# The least `agreement` for "consistent" or "within uncertainties".
-CONSISTENT = 0.9
 # The papers judge from plots, where a miss of this share of the height is lost in the line.
 LINE_WIDTH = 0.01
-# "Of the order of" allows this factor either way.
-ORDER = 10**0.5
 
 
 def average(runs: Runs, curves: Array, span: Span = BULK) -> Array:
@@ -45,9 +33,14 @@ def difference(first: Runs, second: Runs, span: Span = BULK) -> Array:
     return _relative_rms(first, np.subtract(*_paired(first.value, second.value)), span)
 
 
+def height(runs: Runs) -> float:
+    """Of the truth, away from where a PDF diverges."""
+    return runs.truth[runs.x >= BULK[0]].max()
+
+
 def agreement(runs: Runs, span: Span = BULK) -> Array:
     """The share of the span where the truth touches the 95% band."""
-    slack = LINE_WIDTH * runs.truth[runs.x >= BULK[0]].max()
+    slack = LINE_WIDTH * height(runs)
     outside = np.maximum(runs.lower[:, 1] - runs.truth, runs.truth - runs.upper[:, 1])
     return average(runs, np.where(np.isnan(outside), np.nan, outside <= slack), span)
 
@@ -76,8 +69,14 @@ def extra_maxima(runs: Runs, true_peaks: int) -> Array:
     return np.array([count(value) for value in runs.value], float)
 
 
-def ratio(above: Array, below: Array) -> Array:
-    return np.divide(*_paired(above, below))
+def stored(name: str) -> Callable[[Runs], Array]:
+    """The measure that is a score of the study, or a diagnostic of the run."""
+    return lambda runs: runs.more[name]
+
+
+def ratio_of(measure: Callable[..., Array], **options: Span) -> Callable[[Runs, Runs], Array]:
+    """The measure of one experiment over that of another."""
+    return lambda *both: np.divide(*_paired(*(measure(runs, **options) for runs in both)))
 
 
 def _paired(first: Array, second: Array) -> tuple[Array, Array]:

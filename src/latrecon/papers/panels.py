@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from latrecon.base.arrays import Array
 from latrecon.figures import style
 from latrecon.figures.export import Exhibit
+from latrecon.papers.runs import Runs
 
 TRUTH: dict[str, Any] = {"color": "black", "linestyle": (0, (4, 2)), "linewidth": 0.8, "zorder": 5}
 
@@ -26,18 +27,23 @@ class Panel:
         self.axes.plot(x, y, label=name, **{"linewidth": 1.0, **look})
         self._note(name.lstrip("_"), x, y=y)
 
+    def truth(self, runs: Runs) -> None:
+        self.line("truth", runs.x, runs.truth, **TRUTH)
+
     def band(self, name: str, x: Array, centre: Array, half: Array, colour: str) -> None:
         lower, upper = centre - half, centre + half
         self.axes.fill_between(x, lower, upper, color=colour, alpha=0.3, linewidth=0, label=name)
         self._note(name.lstrip("_"), x, lower=lower, upper=upper)
 
-    def data(self, name: str, x: Array, y: Array, error: Array) -> None:
+    def data(self, runs: Runs) -> None:
+        x, y, error = runs.points, runs.mean[0], runs.error[0]
         look: dict[str, Any] = {"color": style.GREY, "markersize": 2.5, "linewidth": 0.8}
-        self.axes.errorbar(x, y, error, fmt="o", label=name, **look)
-        self._note(name, x, y=y, lower=y - error, upper=y + error)
+        self.axes.errorbar(x, y, error, fmt="o", label="data", **look)
+        self._note("data", x, y=y, lower=y - error, upper=y + error)
 
-    def remark(self, text: str) -> None:
-        if text:
+    def remark_on(self, *drawn: Runs) -> None:
+        """Say in the title what went wrong with the first draw of any of these."""
+        if text := ", ".join(sorted(set(map(_fault, drawn)) - {""})):
             style.label(self.axes, title=f"{self.title} ({text})")
 
     def log_y(self, low: float, high: float) -> None:
@@ -63,15 +69,13 @@ class Counterpart:
 
     def exhibit(self, caption: str) -> Exhibit:
         numbers = pd.concat(self._numbers, ignore_index=True)
-        return Exhibit(
-            self.sheet.finish(), numbers, f"{self.title}. {caption} {self.source}".strip()
-        )
+        text = f"{self.title}. {caption} {self.source}".strip()
+        return Exhibit(self.sheet.finish(), numbers, text)
 
 
-def status_remark(more: Any, value: Array) -> str:
-    """Of the first draw."""
-    if np.isnan(value[0]).all():
+def _fault(runs: Runs) -> str:
+    if np.isnan(runs.value[0]).all():
         return "failed"
-    if more.get("equals_default_model", [0])[0]:
+    if runs.more.get("equals_default_model", [0])[0]:
         return "default model"
-    return "poor fit" if more["status"][0] == "poor_fit" else ""
+    return "poor fit" if runs.more["status"][0] == "poor_fit" else ""

@@ -7,77 +7,51 @@ from itertools import combinations
 import numpy as np
 
 from latrecon.base.arrays import Array
-from latrecon.papers.measures import (
-    CONSISTENT,
-    EXCELLENT,
-    LINE_WIDTH,
-    ORDER,
-    SATISFACTORY,
-    SIGNIFICANTLY,
-    SMALL_X,
-    SMALLER,
-    agreement,
-    average,
-    band,
-    data_miss,
-    difference,
-    error,
-    ratio,
-)
-from latrecon.papers.runs import Draws, Runs
-from latrecon.papers.verdicts import Check, Claim
+from latrecon.papers import experiments, limits, measures
+from latrecon.papers.experiments import BG_20, BG_100, BR_20, GEOMETRIES, MEM_20, Experiment, on
+from latrecon.papers.limits import CONSISTENT, EXCELLENT, SATISFACTORY, SIGNIFICANTLY, SMALLER
+from latrecon.papers.measures import agreement, average, band, difference, error, ratio_of
+from latrecon.papers.runs import Runs
+from latrecon.papers.verdicts import Claim, Criterion, check
 
-GEOMETRIES = ("1-3-1", "1-4-1", "1-2-2-1")
-# A method's label, with nu_max and N where they are not 10 and 12.
-Cell = str | tuple[str, float, int]
-Checks = Callable[[Draws], list[Check]]
-BG_20, BG_100 = ("BG", 20, 23), ("BG", 100, 111)
-MEM_20, BR_20 = ("MEM", 20, 12), ("BR", 20, 12)
-SAMPLING_100 = ("sampling", 100, 100)
-LOW_X, WHOLE = (0.01, 0.3), (0.01, 1.0)
-# The most error of a mean that still resembles the PDF.
-RECOGNISABLE = 0.5
-
-
-def cell(source: Draws, scenario: str, which: Cell) -> Runs:
-    return source(scenario, which) if isinstance(which, str) else source(scenario, *which)
+SMALL_X, LOW_X, HIGH_X, WHOLE = (0.01, 0.1), (0.01, 0.3), (0.3, 1.0), (0.01, 1.0)
+WITH_AND_WITHOUT = ("1-3-1 preconditioned", "1-3-1")
 
 
 def each(
     measure: Callable[..., Array],
-    *cells: Cell,
+    *compared: Experiment | str,
     tag: str = "",
-    scenarios: Sequence[str] = ("A", "B"),
-    least: float = -np.inf,
-    most: float = np.inf,
-) -> Checks:
-    """A check of measure(*cells) in each scenario."""
-    return lambda source: [
-        Check(
-            f"{tag} {scenario}".strip(),
-            measure(*(cell(source, scenario, which) for which in cells)),
-            least,
-            most,
-        )
-        for scenario in scenarios
+    scenarios: Sequence[str] = experiments.SCENARIOS,
+    **bounds: float,
+) -> list[Criterion]:
+    """A check of measure(*compared) in each scenario."""
+    return [
+        check(f"{tag} {name}".strip(), measure, *(on(name, one) for one in compared), **bounds)
+        for name in scenarios
     ]
 
 
-def together(*parts: Checks) -> Checks:
-    return lambda source: [check for part in parts for check in part(source)]
+def each_method(
+    measure: Callable[..., Array], methods: Sequence[str], most: float
+) -> list[Criterion]:
+    return [one for method in methods for one in each(measure, method, tag=method, most=most)]
 
 
-def ratio_of(measure: Callable[..., Array], **options: object) -> Callable[[Runs, Runs], Array]:
-    return lambda above, below: ratio(measure(above, **options), measure(below, **options))
+def _dense(method: str, nu_max: float) -> Experiment:
+    return Experiment(f"{method} float64", nu_max=nu_max, n_points=100)
 
 
-def _resolution(runs: Runs, end: bool) -> Array:
-    width = runs.more["width"]
-    return width[:, -1] if end else np.median(width[:, runs.x < 0.75], axis=1)
+def _median_width(runs: Runs) -> Array:
+    return np.median(runs.more["width"][:, runs.x < 0.75], axis=1)
 
 
-def _lowest(runs: Runs) -> Array:
-    return runs.value.min(axis=1) / runs.truth[runs.x >= 0.1].max()
+def _width_at_1(runs: Runs) -> Array:
+    return runs.more["width"][:, -1]
+
+
+def _lowest(*both: Runs) -> Array:
+    return np.min([runs.value.min(axis=1) / measures.height(runs) for runs in both], axis=0)
 
 
 def _excess(runs: Runs) -> Array:
@@ -88,53 +62,49 @@ def _model_dependence(runs: Runs) -> Array:
     return average(runs, runs.more["syst"])
 
 
-errors = ratio_of(error)
+def _largest_difference(*all_: Runs) -> Array:
+    return np.max([difference(*pair) for pair in combinations(all_, 2)], axis=0)
 
-BACKUS_GILBERT = (
+
+def _worst_agreement(*all_: Runs) -> Array:
+    return np.min([agreement(runs) for runs in all_], axis=0)
+
+
+def _over_best_rival(own: Runs, *rivals: Runs) -> Array:
+    return error(own) / np.min([error(runs) for runs in rivals], axis=0)
+
+
+_errors, _small_x_errors = ratio_of(error), ratio_of(error, span=SMALL_X)
+
+PDF_CLAIMS = (
     Claim(
         "sec. 4.1",
         "Backus-Gilbert's width is of order 0.01 for most x < 0.75, and 0.1 at x = 1",
         "The paper's width, with the preconditioner",
-        together(
-            *(
-                each(
-                    partial(_resolution, end=end),
-                    "BG",
-                    tag=tag,
-                    least=size / ORDER,
-                    most=size * ORDER,
-                )
-                for tag, end, size in (("median", False, 0.01), ("x = 1", True, 0.1))
-            ),
-            each(
-                partial(_resolution, end=False), "BG plain", tag="without, median", scenarios=["A"]
-            ),
-            each(partial(_resolution, end=True), "BG plain", tag="without, x = 1", scenarios=["A"]),
-        ),
+        each(_median_width, "BG", tag="median", **limits.of_order(0.01))
+        + each(_width_at_1, "BG", tag="x = 1", **limits.of_order(0.1))
+        + each(_median_width, "BG plain", tag="without, median", scenarios=["A"])
+        + each(_width_at_1, "BG plain", tag="without, x = 1", scenarios=["A"]),
         on_mean=True,
     ),
     Claim(
         "sec. 4.1",
         "Its three regularisations give similar results",
         "Difference from the SVD cut",
-        together(
-            *(
-                each(difference, f"BG {kind}", "BG", tag=kind, most=EXCELLENT)
-                for kind in ("Tikhonov", "covariance")
-            )
-        ),
+        each(difference, "BG Tikhonov", "BG", tag="Tikhonov", most=EXCELLENT)
+        + each(difference, "BG covariance", "BG", tag="covariance", most=EXCELLENT),
     ),
     Claim(
         "fig. 5",
         "Without preconditioning it is consistent with the PDF for x > 0.3",
         "Agreement on x > 0.3",
-        each(partial(agreement, span=(0.3, 1.0)), "BG plain", least=CONSISTENT),
+        each(partial(agreement, span=HIGH_X), "BG plain", least=CONSISTENT),
     ),
     Claim(
         "fig. 5",
         "That result transforms back to the data",
         "Miss of the data",
-        each(data_miss, "BG plain", most=EXCELLENT),
+        each(measures.data_miss, "BG plain", most=EXCELLENT),
     ),
     Claim(
         "figs. 5, 6",
@@ -152,51 +122,34 @@ BACKUS_GILBERT = (
         "fig. 7",
         "nu_max = 100 is best, and agrees with the PDF at all x",
         "On x > 0.01: error over that at 20, and agreement",
-        together(
-            each(ratio_of(error, span=WHOLE), BG_100, BG_20, tag="ratio", most=SMALLER),
-            each(partial(agreement, span=WHOLE), BG_100, tag="agreement", least=CONSISTENT),
-        ),
+        each(ratio_of(error, span=WHOLE), BG_100, BG_20, tag="ratio", most=SMALLER)
+        + each(partial(agreement, span=WHOLE), BG_100, tag="agreement", least=CONSISTENT),
     ),
     Claim(
         "fig. 7",
         "nu_max = 20 is only very slightly better than 10",
         "Error at 20 over that at 10",
-        each(errors, BG_20, "BG", least=SIGNIFICANTLY, most=SMALLER),
+        each(_errors, BG_20, "BG", least=SIGNIFICANTLY, most=SMALLER),
     ),
-)
-
-NETWORKS = (
+    # Neural networks.
     Claim(
         "sec. 4.2",
         "Training brings the networks' chi^2 down to its thresholds",
         "The worst survivor's chi^2",
-        together(
-            *(
-                each(lambda runs: runs.more["worst_network_chi2"], name, tag=name, most=0.1)
-                for name in GEOMETRIES
-            )
-        ),
+        each_method(measures.stored("worst_network_chi2"), GEOMETRIES, most=0.1),
         on_mean=True,
     ),
     Claim(
         "figs. 8, 9",
         "The three geometries agree",
         "Largest difference between two",
-        each(
-            lambda *all_: np.max([difference(*pair) for pair in combinations(all_, 2)], axis=0),
-            *GEOMETRIES,
-            most=EXCELLENT,
-        ),
+        each(_largest_difference, *GEOMETRIES, most=EXCELLENT),
     ),
     Claim(
         "fig. 9",
         "Networks reconstruct a wide range of x without preconditioning",
         "Agreement of the worst geometry",
-        each(
-            lambda *all_: np.min([agreement(runs) for runs in all_], axis=0),
-            *GEOMETRIES,
-            least=CONSISTENT,
-        ),
+        each(_worst_agreement, *GEOMETRIES, least=CONSISTENT),
     ),
     Claim(
         "fig. 9",
@@ -208,30 +161,15 @@ NETWORKS = (
         "fig. 11",
         "Preconditioning changes little at large x, and helps A at low x",
         "Difference on x > 0.3, and error on x < 0.1 with it over without",
-        together(
-            each(
-                partial(difference, span=(0.3, 1.0)),
-                *("1-3-1 preconditioned", "1-3-1"),
-                tag="difference",
-                most=EXCELLENT,
-            ),
-            each(
-                ratio_of(error, span=SMALL_X),
-                *("1-3-1 preconditioned", "1-3-1"),
-                tag="ratio",
-                scenarios=["A"],
-                most=SMALLER,
-            ),
-        ),
+        each(partial(difference, span=HIGH_X), *WITH_AND_WITHOUT, tag="difference", most=EXCELLENT)
+        + each(_small_x_errors, *WITH_AND_WITHOUT, tag="ratio", scenarios=["A"], most=SMALLER),
     ),
-)
-
-BAYESIAN = (
+    # Bayesian methods.
     Claim(
         "fig. 12",
         "The ansatz captures the data very well",
         "Miss of the data",
-        each(data_miss, "ansatz", most=EXCELLENT),
+        each(measures.data_miss, "ansatz", most=EXCELLENT),
     ),
     Claim(
         "fig. 13",
@@ -255,44 +193,38 @@ BAYESIAN = (
         "figs. 14, 15",
         "MEM beats BR at nu_max = 10",
         "Error of MEM over that of BR",
-        each(errors, "MEM", "BR", most=SMALLER),
+        each(_errors, "MEM", "BR", most=SMALLER),
     ),
     Claim(
         "fig. 16",
         "By nu_max = 20 both have converged on the PDF",
         "Agreement, and error over that at 10",
-        together(
-            each(agreement, MEM_20, tag="MEM agreement", least=CONSISTENT),
-            each(agreement, BR_20, tag="BR agreement", least=CONSISTENT),
-            each(errors, MEM_20, "MEM", tag="MEM ratio", most=SIGNIFICANTLY),
-            each(errors, BR_20, "BR", tag="BR ratio", most=SIGNIFICANTLY),
-        ),
+        each(agreement, MEM_20, tag="MEM agreement", least=CONSISTENT)
+        + each(agreement, BR_20, tag="BR agreement", least=CONSISTENT)
+        + each(_errors, MEM_20, "MEM", tag="MEM ratio", most=SIGNIFICANTLY)
+        + each(_errors, BR_20, "BR", tag="BR ratio", most=SIGNIFICANTLY),
     ),
     Claim(
         "fig. 16",
         "MEM is still the more accurate at nu_max = 20",
         "Error of MEM over that of BR",
-        each(errors, MEM_20, BR_20, most=SMALLER),
+        each(_errors, MEM_20, BR_20, most=SMALLER),
     ),
     Claim(
         "sec. 4.3",
         "100 points on a longer range improve both further",
         "Error at nu_max = 100 (and at 10, as printed) over that at 20",
-        together(
-            each(errors, ("MEM float64", 100, 100), MEM_20, tag="MEM", most=SMALLER),
-            each(errors, ("BR float64", 100, 100), BR_20, tag="BR", most=SMALLER),
-            each(errors, ("MEM float64", 10, 100), MEM_20, tag="at 10, MEM"),
-            each(errors, ("BR float64", 10, 100), BR_20, tag="at 10, BR"),
-        ),
+        each(_errors, _dense("MEM", nu_max=100), MEM_20, tag="MEM", most=SMALLER)
+        + each(_errors, _dense("BR", nu_max=100), BR_20, tag="BR", most=SMALLER)
+        + each(_errors, _dense("MEM", nu_max=10), MEM_20, tag="at 10, MEM")
+        + each(_errors, _dense("BR", nu_max=10), BR_20, tag="at 10, BR"),
     ),
     Claim(
         "fig. 17",
         "The quadratic prior is excellent for A and acceptable for B",
         "Error",
-        together(
-            each(error, "quadratic", scenarios=["A"], most=EXCELLENT),
-            each(error, "quadratic", scenarios=["B"], most=SATISFACTORY),
-        ),
+        each(error, "quadratic", scenarios=["A"], most=EXCELLENT)
+        + each(error, "quadratic", scenarios=["B"], most=SATISFACTORY),
     ),
     Claim(
         "fig. 17",
@@ -304,17 +236,18 @@ BAYESIAN = (
         "figs. 17, 18",
         "The quadratic prior beats generalized BR",
         "Error of the first over that of the second",
-        each(errors, "quadratic", "generalized BR", most=SMALLER),
+        each(_errors, "quadratic", "generalized BR", most=SMALLER),
     ),
     Claim(
         "fig. 18",
         "Generalized BR strays into negative values",
         "Least value over the PDF's height, in the scenario where it is lower",
-        lambda s: [
-            Check(
+        [
+            check(
                 "A or B",
-                np.minimum(*(_lowest(s(name, "generalized BR")) for name in "AB")),
-                most=-LINE_WIDTH,
+                _lowest,
+                *(on(name, "generalized BR") for name in "AB"),
+                most=-measures.LINE_WIDTH,
             )
         ],
     ),
@@ -329,55 +262,41 @@ BAYESIAN = (
         "sec. 4.3",
         "MEM is the most accurate Bayesian method at nu_max = 10",
         "Its error over the least of the other three",
-        each(
-            lambda mem, *rest: error(mem) / np.min([error(runs) for runs in rest], axis=0),
-            *("MEM", "BR", "quadratic", "generalized BR"),
-            most=SMALLER,
-        ),
+        each(_over_best_rival, "MEM", "BR", "quadratic", "generalized BR", most=SMALLER),
     ),
-)
-
-SAMPLING_AND_SUMMARY = (
+    # Sampling, and the paper's summary.
     Claim(
         "fig. 19",
         "Positivity alone regularises: the posterior has a well-defined mean",
         "Error, where the chains have mixed",
-        each(error, "sampling", most=RECOGNISABLE),
+        each(error, "sampling", most=limits.RECOGNISABLE),
     ),
     Claim(
         "fig. 19",
         "It is less accurate than MEM and the networks",
         "Its error over theirs",
-        together(*(each(errors, "sampling", name, tag=name, least=1) for name in ("MEM", "1-3-1"))),
+        each(_errors, "sampling", "MEM", tag="MEM", least=1)
+        + each(_errors, "sampling", "1-3-1", tag="1-3-1", least=1),
     ),
     Claim(
         "fig. 20",
         "At nu_max = 100 it is excellent for A, while B still rings",
         "Error",
-        together(
-            each(error, SAMPLING_100, scenarios=["A"], most=EXCELLENT),
-            each(error, SAMPLING_100, scenarios=["B"], least=EXCELLENT),
-        ),
+        each(error, experiments.SAMPLING_100, scenarios=["A"], most=EXCELLENT)
+        + each(error, experiments.SAMPLING_100, scenarios=["B"], least=EXCELLENT),
     ),
     Claim(
         "sec. 5",
         "A dozen points on [0, 10] give a satisfactory PDF for x > 0.1",
         "Error",
-        together(
-            *(each(error, name, tag=name, most=SATISFACTORY) for name in ("BG", "1-3-1", "MEM"))
-        ),
+        each_method(error, ("BG", "1-3-1", "MEM"), most=SATISFACTORY),
     ),
     Claim(
         "sec. 5",
         "nu_max = 20 significantly narrows the uncertainty of all three approaches",
         "Band at 20 over that at 10",
-        together(
-            *(
-                each(ratio_of(band), longer, longer[0], tag=longer[0], most=SIGNIFICANTLY)
-                for longer in (BG_20, ("1-3-1", 20, 12), MEM_20)
-            )
-        ),
+        each(ratio_of(band), BG_20, "BG", tag="BG", most=SIGNIFICANTLY)
+        + each(ratio_of(band), experiments.NETWORK_20, "1-3-1", tag="1-3-1", most=SIGNIFICANTLY)
+        + each(ratio_of(band), MEM_20, "MEM", tag="MEM", most=SIGNIFICANTLY),
     ),
 )
-
-PDF_CLAIMS = BACKUS_GILBERT + NETWORKS + BAYESIAN + SAMPLING_AND_SUMMARY

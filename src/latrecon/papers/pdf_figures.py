@@ -1,38 +1,28 @@
 """Counterparts to the second paper's figures 4 to 20, from the runs on the replicas' mean."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 
 import numpy as np
 
 from latrecon.analysis.wording import NU
 from latrecon.figures.export import Exhibit
 from latrecon.figures.style import colour
+from latrecon.papers import experiments
 from latrecon.papers.direct_figures import PAPER
-from latrecon.papers.panels import TRUTH, Counterpart, Panel, status_remark
-from latrecon.papers.pdf_claims import (
-    BG_20,
-    BG_100,
-    BR_20,
-    GEOMETRIES,
-    MEM_20,
-    SAMPLING_100,
-    Cell,
-    cell,
-)
-from latrecon.papers.provenance import pdf_input
+from latrecon.papers.experiments import BG_20, BG_100, BR_20, GEOMETRIES, MEM_20, SCENARIOS, on
+from latrecon.papers.panels import Counterpart, Panel
 from latrecon.papers.runs import Mean, Runs
 from latrecon.scenarios.pdf.sets import read_table
 
-SCENARIOS = ("A", "B")
 ESTIMATE, SYSTEMATIC = colour(1), colour(0)
+TITLE = "{scenario}: {method}, " + NU + "ₘₐₓ = {nu_max:g}, N = {n_points}"
 Painter = Callable[[Panel, Runs], None]
-# A row of panels: what to draw, from which cell.
-Row = tuple[Painter, Cell]
+# A row of panels: what to draw, from which runs.
+Row = tuple[Painter, experiments.Experiment | str]
 
 
 def _truth(panel: Panel, runs: Runs) -> None:
-    panel.line("truth", runs.x, runs.truth, **TRUTH)
+    panel.truth(runs)
     top = 1.35 * runs.truth[runs.x > 0.02].max()
     panel.axes.set(xlim=(0, 1), ylim=(-0.12 * top, top))
 
@@ -71,43 +61,38 @@ def _chains(panel: Panel, runs: Runs) -> None:
 
 
 def _data(panel: Panel, runs: Runs) -> None:
-    panel.data("data", runs.points, runs.mean[0], runs.error[0])
+    panel.data(runs)
     panel.line("from the estimate", runs.points, runs.predicted[0], color=ESTIMATE)
 
 
-def _title(scenario: str, which: Cell) -> str:
-    method, nu_max, count = (which, 10, 12) if isinstance(which, str) else which
-    return f"{scenario}: {method}, {NU}ₘₐₓ = {nu_max:g}, N = {count}"
-
-
 def _figure(mean: Mean, number: int, title: str, rows: Sequence[Row], caption: str) -> Exhibit:
-    figure = Counterpart(f"{title} ({PAPER}, fig. {number})", pdf_input(mean))
+    figure = Counterpart(f"{title} ({PAPER}, fig. {number})", mean.pdf_input)
     for place, (paint, which) in enumerate(rows):
         axes = (NU, f"Q({NU})") if paint is _data else ("x", "q(x)")
-        titles = [_title(name, which) + ", data" * (paint is _data) for name in SCENARIOS]
+        shown = [on(scenario, which) for scenario in SCENARIOS]
+        titles = [TITLE.format_map(one._asdict()) + ", data" * (paint is _data) for one in shown]
         panels = figure.row(titles, *axes, height=1.75 if len(rows) < 3 else 1.4)
-        for panel, scenario in zip(panels, SCENARIOS, strict=True):
-            runs = cell(mean, scenario, which)
+        for panel, runs in zip(panels, map(mean, shown), strict=True):
             paint(panel, runs)
-            panel.remark(status_remark(runs.more, runs.value))
+            panel.remark_on(runs)
         if not place or paint is not rows[place - 1][0]:
             panels[0].legend()
     return figure.exhibit(caption)
 
 
 def _inputs(mean: Mean) -> Exhibit:
-    figure = Counterpart(f"The two mock PDFs ({PAPER}, fig. 4)", pdf_input(mean))
+    figure = Counterpart(f"The two mock PDFs ({PAPER}, fig. 4)", mean.pdf_input)
     table = read_table(mean.spec("A")["table"])
     x, xq = table["x"], table["xq"][table["members"] > 0]
     replicas = {"A": xq / x, "B": xq / np.trapezoid(xq, x)[:, None]}
     above = figure.row(SCENARIOS, "x", "q(x)")
     below = figure.row([f"{name}, data" for name in SCENARIOS], NU, f"Q({NU})")
     for curve, data, name in zip(above, below, SCENARIOS, strict=True):
-        runs = cell(mean, name, BG_20)
+        runs = mean(on(name, BG_20))
         spread = np.interp(runs.x, x, replicas[name].std(axis=0, ddof=1))
         curve.band("spread of the replicas", runs.x, runs.truth, spread, SYSTEMATIC)
         _truth(curve, runs)
-        data.data("data", runs.points, runs.mean[0], runs.error[0])
+        data.data(runs)
     above[0].legend()
     return figure.exhibit(
         "A is the isovector valence PDF, and B is x times it with unit area. Below are their "
@@ -117,12 +102,11 @@ def _inputs(mean: Mean) -> Exhibit:
 
 def pdf_figures(mean: Mean) -> Iterator[tuple[int, Exhibit]]:
     yield 4, _inputs(mean)
-    draw = partial(_figure, mean)
     for number, (title, rows, caption) in FIGURES.items():
-        yield number, draw(number, title, rows, caption)
+        yield number, _figure(mean, number, title, rows, caption)
 
 
-def _with_data(paint: Painter, which: Cell) -> list[Row]:
+def _with_data(paint: Painter, which: experiments.Experiment | str) -> list[Row]:
     return [(paint, which), (_data, which)]
 
 
@@ -172,5 +156,5 @@ FIGURES: dict[int, tuple[str, list[Row], str]] = {
     17: ("The quadratic prior", _with_data(_bands, "quadratic"), _DEFAULT_MODEL),
     18: ("Generalized BR with h = m", _with_data(_bands, "generalized BR"), _DEFAULT_MODEL),
     19: ("Positivity alone", _with_data(_chains, "sampling"), _CHAINS),
-    20: ("Positivity alone on ideal data", _with_data(_chains, SAMPLING_100), _CHAINS),
+    20: ("Positivity alone on ideal data", _with_data(_chains, experiments.SAMPLING_100), _CHAINS),
 }

@@ -13,6 +13,8 @@ from latrecon.study.layout import RESULTS, WORK
 
 # Too long to repeat for every noise draw. A method's own options come first.
 PAPER_CHAINS = {"chains": 20, "warmup": 500, "draws": 1000}
+# What a job asks of a cluster, with those chains and without.
+SAMPLING, FITTING = packing.needs(300, 60_000_000), packing.needs(20, 10_000_000)
 CUT_DOWN_SET = "NNPDF40_nnlo_as_01180_lowQ"
 
 
@@ -37,9 +39,8 @@ def schedule_papers(config: Config, specs: JobSpecs) -> None:
             "inputs": scenario.inputs,
             "files": scenario.files + method.files,
         }
-        needs = packing.needs(300, 60_000_000) if samples else packing.needs(20, 10_000_000)
         name = run_name(scenario.label, method.label)
-        specs.declare(f"{WORK}/papers_mean_run/{name}", spec | needs)
+        specs.declare(f"{WORK}/papers_mean_run/{name}", spec | (SAMPLING if samples else FITTING))
         inputs.append(MEAN_RUN.format(run=name))
     specs.declare(f"{WORK}/papers", {"inputs": inputs, **packing.DRAWING})
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from latrecon.analysis.wording import markdown_table
 from latrecon.papers.direct_claims import DIRECT_CLAIMS
 from latrecon.papers.layout import CENTRAL, DELTAS, DIRECT, REPLICAS, WILSON
 from latrecon.papers.pdf_claims import PDF_CLAIMS
-from latrecon.papers.provenance import pdf_input
 from latrecon.papers.runs import Draws
 from latrecon.papers.spectral_claims import DELTA_CLAIMS, WILSON_CLAIMS
 from latrecon.papers.verdicts import FAILS, HOLDS, INCOMPARABLE, judge
@@ -35,12 +35,12 @@ def _rows(studies: Mapping[str, Draws], mean: Draws) -> Iterator[dict[str, Any]]
             row["measure"] = claim.measure + " (on the mean)" * claim.on_mean
             row |= judge(claim, mean if claim.on_mean else studies[study])._asdict()
             if study == REPLICAS:
-                row["input"] = pdf_input(mean)
+                row["input"] = mean.pdf_input
             if study == REPLICAS and not claim.on_mean:
                 for name, source in (("mean", mean), ("central", studies[CENTRAL])):
                     finding = judge(claim, source)._asdict()
                     row |= {f"{name}_{key}": value for key, value in finding.items()}
-                row["central_input"] = pdf_input(studies[CENTRAL])
+                row["central_input"] = studies[CENTRAL].pdf_input
             yield row
 
 
@@ -66,10 +66,5 @@ def markdown(table: pd.DataFrame) -> str:
                 "",
             ]
             columns |= {"Mean": part["mean_verdict"], "Central": part["central_verdict"]}
-        lines += [_row(["No.", *columns]), _row(["---"] * (1 + len(columns)))]
-        lines += [_row(row) for row in pd.DataFrame(columns).itertuples()]
+        lines.append(markdown_table(["No.", *columns], pd.DataFrame(columns).itertuples()))
     return "\n".join(lines) + "\n"
-
-
-def _row(cells: Any) -> str:
-    return f"| {' | '.join(map(str, cells))} |"

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import bdtr
 
 from latrecon.analysis.wording import number
+from latrecon.papers.experiments import Experiment
 from latrecon.papers.runs import Draws
 
 HOLDS, FAILS, INCOMPARABLE = "holds", "does not hold", "cannot be compared"
@@ -45,10 +46,8 @@ class Check(NamedTuple):
 
     @property
     def narrow(self) -> bool:
-        size = self.draws.size
-        return 0 < self.met < size and bool(
-            bdtr(min(self.met, size - self.met), size, 0.5) > CHANCE
-        )
+        minority = min(self.met, self.draws.size - self.met)
+        return minority > 0 and bool(bdtr(minority, self.draws.size, 0.5) > CHANCE)
 
     def __str__(self) -> str:
         size = self.draws.size
@@ -68,12 +67,23 @@ class Check(NamedTuple):
         return f"{number(self.least)} to {number(self.most)}"
 
 
+# Makes a check, once the study has run.
+Criterion = Callable[[Draws], Check]
+
+
+def check(
+    label: str, measure: Callable[..., ArrayLike], *experiments: Experiment, **limits: float
+) -> Criterion:
+    """That `measure`, of the runs of each of `experiments`, meets the `limits` least and most."""
+    return lambda source: Check(label, measure(*map(source, experiments)), **limits)
+
+
 class Claim(NamedTuple):
     # The figure or section of the paper.
     where: str
     text: str
     measure: str
-    checks: Callable[[Draws], Sequence[Check]]
+    criteria: Sequence[Criterion]
     # Why our figure cannot be set against the paper's, if so.
     obstacle: str = ""
     # It needs diagnostics that only the runs on the replicas' mean keep.
@@ -87,25 +97,23 @@ class Finding(NamedTuple):
 
 
 def judge(claim: Claim, source: Draws) -> Finding:
-    checks = claim.checks(source)
+    checks = [criterion(source) for criterion in claim.criteria]
     figure = "; ".join(map(str, checks))
     if claim.obstacle:
         return Finding(figure, INCOMPARABLE, claim.obstacle)
-    deciding = [check for check in checks if check.decides]
-    unknown = [check for check in deciding if 2 * check.failed >= check.draws.size]
+    deciding = [c for c in checks if c.decides]
+    unknown = [c for c in deciding if 2 * c.failed >= c.draws.size]
     missed = [c for c in deciding if not c.passes and 2 * c.failed < c.draws.size]
     if missed:
-        reason = (
-            "Every limit is missed" if len(missed) == len(deciding) else _named("Missed", missed)
-        )
+        some_met = len(missed) < len(deciding)
+        reason = _named("Missed", missed) if some_met else "Every limit is missed"
         return Finding(figure, FAILS, reason + ", narrowly" * all(c.narrow for c in missed))
     if unknown:
         return Finding(figure, INCOMPARABLE, _named("Half the runs or more failed", unknown))
-    narrow = [check for check in deciding if check.narrow]
-    return Finding(
-        figure, HOLDS, _named("Met narrowly", narrow) if narrow else "Every limit is met"
-    )
+    narrow = [c for c in deciding if c.narrow]
+    reason = _named("Met narrowly", narrow) if narrow else "Every limit is met"
+    return Finding(figure, HOLDS, reason)
 
 
 def _named(what: str, checks: Sequence[Check]) -> str:
-    return f"{what} for {'; '.join(check.label for check in checks)}"
+    return f"{what} for {'; '.join(c.label for c in checks)}"
