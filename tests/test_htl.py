@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import latrecon
+from latrecon.base.quadrature import gauss_rule
 from latrecon.problem.grids import make_grid
 from latrecon.scenarios import load_scenario
-from latrecon.scenarios.distribution import gauss_rule
 from latrecon.scenarios.htl.gluons import longitudinal_average, transverse_average
 
 BETA = 1 / 0.6291

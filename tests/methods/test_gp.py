@@ -101,7 +101,7 @@ def test_bands_are_the_quantiles_of_the_evidence_weighted_mixture():
 
 def test_the_lattice_of_exponents_is_fine_enough(data, monkeypatch):
     usual = gp(data).sel(x=slice(0.1, 0.9))
-    monkeypatch.setattr(pdf_process, "FINE", pdf_process.Lattice.of(15, 0.55))
+    monkeypatch.setattr(pdf_process, "FINE", pdf_process.Cubature.of(15, 0.55))
     finer = gp(data).sel(x=slice(0.1, 0.9))
     sigma = np.hypot(finer.stat, finer.syst)
     assert (abs(usual.value - finer.value) / sigma).max() < 0.15

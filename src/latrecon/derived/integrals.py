@@ -15,15 +15,23 @@ from latrecon.problem.smearing import gaussian
 
 
 def moments(result: xr.Dataset, orders: Sequence[float] = (0, 1, 2)) -> xr.Dataset:
-    """int x^n f dx for each order n."""
+    """int x^n f dx for each order n, with its errors and bands.
+
+    Args:
+        result: What `latrecon.reconstruct` returns.
+        orders: The powers n.
+    """
     powers = finite_array(orders, "orders", 1)
     return _linear(result, result["x"].values ** powers[:, None], "order", powers)
 
 
 def smear(result: xr.Dataset, width: float, centres: ArrayLike | None = None) -> xr.Dataset:
-    """f smeared with a unit-area Gaussian of standard deviation `width`, at `centres`.
+    """f smeared with a unit-area Gaussian. Where f is even, its mirror image at x < 0 counts too.
 
-    Where the kernel says that f is even, its mirror image at x < 0 counts too.
+    Args:
+        result: What `latrecon.reconstruct` returns.
+        width: The Gaussian's standard deviation, in the units of x.
+        centres: Where to centre it. By default the grid, thinned to at most 2000 points.
     """
     if not 0 < width < np.inf:
         raise LatreconError(f"the smearing width must be positive, not {width}")

@@ -9,7 +9,7 @@ from latrecon.base.arrays import Array
 # Two maxima are one peak unless the curve between them falls below this share of the lower.
 DIP = 0.8
 # A peak counts if it moves the data by this many standard deviations.
-SIGNIFICANT = 3.0
+MIN_SIGNIFICANCE = 3.0
 
 
 class FoundPeak(NamedTuple):
@@ -33,14 +33,14 @@ def find_peaks(
     height = np.maximum(value, 0.0)
     masses = height * weight
     found = []
-    for first, top, last in _hills(height):
+    for first, top, last in _peak_ranges(height):
         span = slice(first, last + 1)
         significance = np.nan
         if response is not None:
             base = max((height[end] for end in (first, last) if end != top), default=0.0)
             excess = np.maximum(height[span] - base, 0.0)
             significance = float(np.linalg.norm(response[:, span] @ excess))
-            if significance < SIGNIFICANT:
+            if significance < MIN_SIGNIFICANCE:
                 continue
         left, low = _half_maximum(x[first : top + 1][::-1], height[first : top + 1][::-1])
         right, high = _half_maximum(x[top : last + 1], height[top : last + 1])
@@ -57,7 +57,7 @@ def find_peaks(
     return found
 
 
-def _hills(height: Array) -> list[tuple[int, int, int]]:
+def _peak_ranges(height: Array) -> list[tuple[int, int, int]]:
     """The indices (left minimum, maximum, right minimum) of each peak."""
     steps = np.sign(np.diff(height, prepend=-1.0, append=-1.0))
     moving = np.flatnonzero(steps)
@@ -65,18 +65,18 @@ def _hills(height: Array) -> list[tuple[int, int, int]]:
     turns = moving[:-1][np.diff(steps[moving]) != 0].tolist()
     if height.min() == height.max():
         return []
-    hills: list[tuple[int, int, int]] = []
+    ranges: list[tuple[int, int, int]] = []
     ends = [0, *turns[1::2], height.size - 1]
     for first, top, last in zip(ends[:-1], turns[::2], ends[1:], strict=True):
-        while hills and height[first] > DIP * min(height[top], height[hills[-1][1]]):
-            earlier, other, _ = hills[-1]
-            # A ripple joins the neighbour behind the higher pass, so it waits for the next hill.
+        while ranges and height[first] > DIP * min(height[top], height[ranges[-1][1]]):
+            earlier, other, _ = ranges[-1]
+            # A ripple joins the neighbour behind the higher pass, so it waits for the next peak.
             if height[top] < height[other] and height[last] > height[first] and last != ends[-1]:
                 break
-            hills.pop()
+            ranges.pop()
             first, top = earlier, top if height[top] > height[other] else other
-        hills.append((first, top, last))
-    return hills
+        ranges.append((first, top, last))
+    return ranges
 
 
 def _half_maximum(x: Array, height: Array) -> tuple[int, float]:

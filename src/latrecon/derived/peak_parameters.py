@@ -13,7 +13,11 @@ from latrecon.derived.shifts import error_of
 
 
 def peaks(result: xr.Dataset) -> xr.Dataset:
-    """Position, half width and weight of each peak that the data can see, with their errors."""
+    """Position, half width and weight of each peak that the data can see, with their errors.
+
+    Args:
+        result: What `latrecon.reconstruct` returns for a spectrum.
+    """
     x, weight, value = (result[name].values for name in ("x", "weight", "value"))
     found = find_peaks(x, weight, value, result["sensitivity"].values[None, :])
     tops = np.searchsorted(x, [peak.position for peak in found]).clip(max=x.size - 1)
@@ -59,7 +63,11 @@ def _counterpart(peak: FoundPeak, candidates: list[FoundPeak]) -> tuple[float, .
 
 
 def potential(result: xr.Dataset) -> xr.Dataset:
-    """Re V and Im V from the lowest peak of a Wilson correlator's spectrum, with their errors."""
+    """Re V and Im V from the lowest peak of a Wilson correlator's spectrum, with their errors.
+
+    Args:
+        result: What `latrecon.reconstruct` returns for that correlator.
+    """
     x, weight, value = (result[name].values for name in ("x", "weight", "value"))
     middle = float(np.median(result["point"].values))
 

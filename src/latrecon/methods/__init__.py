@@ -8,7 +8,7 @@ imports nor depends on the methods that it does not use.
 import pkgutil
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -16,9 +16,11 @@ from latrecon.base.errors import LatreconError
 from latrecon.estimate import Estimate
 from latrecon.options import Spec, load_module
 from latrecon.problem.fit_quality import POOR_FIT, p_value
+from latrecon.problem.kernels import Family
 from latrecon.problem.problem import Problem
 
 NAMES = tuple(file.name for file in pkgutil.iter_modules(__path__) if not file.name.startswith("_"))
+# The default for each family of kernel; docs/methods.md says why.
 RECOMMENDED = {"pdf": "gp", "spectrum": "br"}
 
 
@@ -31,11 +33,11 @@ class Method:
     @property
     def families(self) -> tuple[str, ...]:
         """The kinds of kernel that it takes; a module narrows them by setting FAMILIES."""
-        return getattr(self.module, "FAMILIES", ("pdf", "spectrum"))
+        return getattr(self.module, "FAMILIES", get_args(Family))
 
     def __call__(self, problem: Problem, errors: bool = True) -> Estimate:
         """The estimate, with its bands, prediction, p-value and status filled in."""
-        if len(self.families) == 1:
+        if problem.kernel.family not in self.families:
             problem.require_family(self.families[0], self.name)
         try:
             estimate: Estimate = self.module.solve(problem, self.options, errors)
@@ -56,6 +58,7 @@ class Method:
 
 
 def load_method(spec: Spec) -> Method:
+    """The method of `spec`: a name, or a mapping with a "name", options and perhaps a "file"."""
     name, module, options = load_module(spec, "method", __name__, NAMES)
     if not callable(getattr(module, "solve", None)):
         raise LatreconError(f"method {name} must define solve(problem, options, errors)")

@@ -37,6 +37,6 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
         fits, estimate.draws = resampled_shapes(
             problem, best, options.resamples, options.seed, options.norm
         )
-        for name, spread in zip(("norm", "a", "b"), np.std(fits, axis=0), strict=False):
+        for name, spread in zip(best._fields, np.std(fits, axis=0), strict=True):
             estimate.diagnostics[f"{name}_error"] = float(spread)
     return estimate

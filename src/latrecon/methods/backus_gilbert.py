@@ -12,7 +12,7 @@ from latrecon.options import BaseOptions
 from latrecon.problem.problem import Problem
 from latrecon.solvers.beta_shape import shape_on, varied
 from latrecon.solvers.least_squares import fitting_system
-from latrecon.solvers.linear import noise_of, propagate
+from latrecon.solvers.linear import leading_svd, noise_of, propagate
 from latrecon.solvers.preconditioner import (
     Exponents,
     Preconditioner,
@@ -23,9 +23,11 @@ from latrecon.solvers.preconditioner import (
 
 DEFAULT_RHO = {"covariance": 10.0, "svd": 1e-8, "tikhonov": 1e-8}
 # M diverges for exponents of -1/2 and below, so fitted ones are held above this.
-STEEPEST = -0.4
+LEAST_EXPONENT = -0.4
 # Rows more precise than this, such as exact ones, would hide the others from the SVD.
-SHARPEST = 1e8
+MAX_ROW_NORM = 1e8
+# A kernel's direction below this share of the strongest is too close to rounding to divide by.
+RANK_CUT = 1e-13
 # The size of the stored resolution function, and of a batch of matrices.
 CENTRES, ABSCISSAE = 21, 400
 BATCH_ENTRIES = 2_000_000
@@ -58,7 +60,7 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     estimate.diagnostics["rho"] = averages.rho
     if exponents is not None:
         estimate.diagnostics |= {"preconditioner_a": exponents[0], "preconditioner_b": exponents[1]}
-    if problem.kernel.family == "spectrum":
+    if problem.kernel.peaked:
         estimate.smearing = averages.resolution
     centres, abscissae = _thinned(x[problem.grid.shown], CENTRES), _thinned(x, ABSCISSAE)
     estimate.extras = {
@@ -80,7 +82,7 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
 
 
 def _convergent(exponents: tuple[float, float]) -> tuple[float, float]:
-    return max(exponents[0], STEEPEST), max(exponents[1], STEEPEST)
+    return max(exponents[0], LEAST_EXPONENT), max(exponents[1], LEAST_EXPONENT)
 
 
 def _thinned(x: Array, count: int) -> Array:
@@ -119,9 +121,9 @@ class _Averages:
         if options.regularisation == "covariance":
             self._whitened_basis(rows, typical_area(problem, kernel * mass))
         else:
-            self.combinations, singular, self.basis = _orthonormal(rows)
-            self.singular = singular
-            self.penalty = np.diag(self.rho / singular**2)
+            left, self.singular, self.basis = leading_svd(rows, RANK_CUT)
+            self.combinations = left / self.singular
+            self.penalty = np.diag(self.rho / self.singular**2)
         self.areas = areas @ self.combinations
         self.signal = problem.mean @ self.combinations
         place = (nodes - self.low) / self.span
@@ -129,7 +131,7 @@ class _Averages:
 
     def _quadrature(self, power: int) -> tuple[Array, Array]:
         grid = self.problem.grid
-        if self.problem.kernel.family == "spectrum":
+        if not self.problem.kernel.on_unit_interval:
             return grid.x, grid.weight / self.span
         count = 64 + int(min(np.abs(self.problem.data.points).max(), 4000))
         return shape_quadrature(count, *(self.exponents or (0.0, 0.0)), power)
@@ -137,9 +139,10 @@ class _Averages:
     def _whitened_basis(self, rows: Array, size: float) -> None:
         whiten = self.problem.whiten
         white = size * whiten(rows)
-        damping = SHARPEST / np.maximum(np.linalg.norm(white, axis=1, keepdims=True), SHARPEST)
-        combinations, _, self.basis = _orthonormal(damping * white)
-        combinations *= damping
+        norms = np.linalg.norm(white, axis=1, keepdims=True)
+        damping = MAX_ROW_NORM / np.maximum(norms, MAX_ROW_NORM)
+        left, singular, self.basis = leading_svd(damping * white, RANK_CUT)
+        combinations = left / singular * damping
         self.penalty = self.rho * combinations.T @ combinations
         if whiten.axes is not None and whiten.spread is not None:
             combinations = whiten.axes @ (combinations / whiten.spread[:, None])
@@ -177,12 +180,3 @@ class _Averages:
         shape = inside * np.interp(x, self.problem.grid.x, self.shape)
         modes = self.combinations.T @ self.problem.kernel_at(x)
         return self.at(np.ravel(centres))[0] @ modes * shape
-
-
-def _orthonormal(rows: Array) -> tuple[Array, Array, Array]:
-    """G, the singular values, and the orthonormal basis G^T rows."""
-    left, singular, basis = np.linalg.svd(rows, full_matrices=False)
-    kept = singular > 1e-13 * singular[0]
-    if not kept.any():
-        raise LatreconError("the kernel vanishes at every point, so the data say nothing about f")
-    return left[:, kept] / singular[kept], singular[kept], basis[kept]

@@ -18,9 +18,15 @@ from latrecon.solvers.support import SmearingOptions, Support
 
 # The barrier is weakened until a bound moves by less than this share of its distance from the
 # centre. What it could still gain is several times less.
-SETTLED = 0.1
+GAIN_TOLERANCE = 0.1
 # On a finer grid, bounds are solved for this many times in a width, and interpolated.
 CENTRES_PER_WIDTH = 3
+# A remote ceiling, in units of the data's size, keeps finite what the data do not bound.
+CEILING = 1e7
+# The relative miss of chi^2 at a start, and in a stage, whose duality gap makes up for it.
+START_TOLERANCE, STAGE_TOLERANCE = 0.02, 0.15
+# So many stages lower the barrier far below rounding.
+MAX_STAGES = 30
 
 
 class Options(SmearingOptions):
@@ -34,13 +40,12 @@ class LinearCost(PositivePrior):
     barrier_factor = 8.0
 
     def __init__(self, system: LeastSquares) -> None:
-        # A remote ceiling keeps finite what the data do not bound.
-        self.model = np.full(system.scale.size, 1e7 * (1 + np.linalg.norm(system.target)))
+        self.model = np.full(system.scale.size, CEILING * (1 + np.linalg.norm(system.target)))
         self.barrier = np.full(self.model.size, 1 / self.model.size)
         self.cost = np.zeros(self.model.size)
 
     def first_guess(self, system: LeastSquares) -> Array:
-        return self.model / (1e7 * self.model.size)
+        return self.model / (CEILING * self.model.size)
 
     def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
         return alpha * (self.cost + self.barrier * (1 / self.model - 1 / u)), u / z
@@ -58,7 +63,7 @@ def _least(centre: Newton, floor: Floor, cost: Array, size: float, limit: float)
     unit = max(3 * float(np.abs(cost) @ centre.u), 1e-200)
     prior.cost = cost / unit
     best, central = -np.inf, float(cost @ centre.u)
-    for _ in range(30):
+    for _ in range(MAX_STAGES):
         # At the centre the barrier held all of chi^2. The cost's part, which grows as alpha^2,
         # must make up for what a weaker barrier gives away.
         share = min(float(prior.barrier.sum()) * solver.alpha / centre.alpha, 1 - 1e-9)
@@ -66,7 +71,7 @@ def _least(centre: Newton, floor: Floor, cost: Array, size: float, limit: float)
         solver.alpha *= 2 / (linear + sqrt(linear**2 + 4 * quadratic))
         prior.barrier = prior.barrier / prior.barrier_factor
         try:
-            solver.fit_to(limit, floor.chi2, 0.15, exact=False)
+            solver.fit_to(limit, floor.chi2, STAGE_TOLERANCE, exact=False)
             solver.converge()
         except NotConvergedError:
             # An earlier bound is looser, but holds.
@@ -76,7 +81,7 @@ def _least(centre: Newton, floor: Floor, cost: Array, size: float, limit: float)
         # The barrier's total weight is the duality gap.
         slack = float(prior.barrier.sum()) + (limit - solver.chi2) / (2 * solver.alpha)
         previous, best = best, max(best, float(cost @ solver.u) - unit * slack)
-        if best - previous < SETTLED * max(central - best, 1e-3 * size):
+        if best - previous < GAIN_TOLERANCE * max(central - best, 1e-3 * size):
             break
     return best
 
@@ -96,7 +101,7 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     def work(extended: bool) -> Estimate:
         centre = Newton(system, LinearCost(system), extended)
         excess = min(floor.directions, (limits[0] - floor.chi2) / 2)
-        centre.fit_to(floor.chi2 + excess, floor.chi2, 0.02)
+        centre.fit_to(floor.chi2 + excess, floor.chi2, START_TOLERANCE)
         fitted = mass * centre.u
         blocks = np.array_split(grid, 1 + grid.size // 500)
         value = np.concatenate([support.at(block, x) @ fitted for block in blocks])
@@ -109,7 +114,7 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
             lower, upper = np.empty((2, len(LEVELS), len(functions)))
             for level, limit in enumerate(limits):
                 start = centre.fork()
-                start.fit_to(limit, floor.chi2, 0.02)
+                start.fit_to(limit, floor.chi2, START_TOLERANCE)
                 for i, cost in enumerate(functions * mass):
                     size = max(float(np.abs(cost) @ floor.solution), least_size)
                     lower[level, i] = _least(start, floor, cost, size, limit)

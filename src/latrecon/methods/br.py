@@ -5,15 +5,13 @@ from latrecon.problem.problem import Problem
 from latrecon.solvers.bayesian import TargetOptions, bayesian_estimate, target_rule
 from latrecon.solvers.entropies import BRPrior, EntropyPrior
 
-
-class Options(TargetOptions):
-    pass
+Options = TargetOptions
 
 
-def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
+def solve(problem: Problem, options: TargetOptions, errors: bool) -> Estimate:
     rule = target_rule(problem, options)
     estimate = bayesian_estimate(problem, options, errors, BRPrior, rule, True, rival=EntropyPrior)
-    if errors and problem.kernel.family == "spectrum":
+    if errors and problem.kernel.peaked:
         # MEM broadens every peak. That belongs in the band, but is no error of a peak's parameters.
         assert estimate.variants is not None
         estimate.diagnostics["broadened_variant"] = len(estimate.variants) - 1

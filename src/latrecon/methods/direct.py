@@ -5,11 +5,9 @@ from latrecon.problem.problem import Problem
 from latrecon.solvers.linear import constraints
 from latrecon.solvers.truncated_svd import InversionOptions, invert
 
-
-class Options(InversionOptions):
-    pass
+Options = InversionOptions
 
 
-def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
+def solve(problem: Problem, options: InversionOptions, errors: bool) -> Estimate:
     held = constraints(problem)
     return invert(problem, options, errors, problem.kernel_at, problem.mean, problem.whiten, held)

@@ -13,6 +13,7 @@ from pydantic import Field, PositiveFloat
 
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
+from latrecon.base.quadrature import gauss_rule
 from latrecon.estimate import Estimate
 from latrecon.problem.problem import Problem
 from latrecon.solvers.resampling import unit_noise
@@ -22,9 +23,9 @@ FAMILIES = ("spectrum",)
 
 # In units of the width squared. The scan takes two steps a decade.
 NATURAL_LAMBDAS = 10.0 ** np.arange(10, -10.1, -0.5)
-# A result is stable if it stays within TOLERANCE errors over the next three decades.
-LOOKAHEAD, TOLERANCE = 1e-3, 2.0
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(10)
+# A result is stable if it stays within STABLE_ERRORS errors over the next three decades.
+LOOKAHEAD, STABLE_ERRORS = 1e-3, 2.0
+# Centres that are scanned at once, which bounds the memory.
 _BLOCK = 256
 
 
@@ -45,13 +46,11 @@ class _Norm:
 
     def __init__(self, problem: Problem, support: Support, k: float) -> None:
         self.support = support
-        edges = support.edges(step=1.5, growth=0.4)
-        half = np.diff(edges)[:, None] / 2
-        self.x = (edges[:-1, None] + half * (_NODES + 1)).ravel()
+        self.x, weights = gauss_rule(support.edges(step=1.5, growth=0.4), order=10)
         distance = np.abs(self.x - (support.low if np.isfinite(support.low) else 0.0))
         # At t = 0 the kernel does not decay, and a modest cap is enough to shut that point out.
         cap = 80.0 if problem.data.points.min() > 0 else 14.0
-        self.root = np.sqrt((half * _WEIGHTS).ravel() * np.exp(np.minimum(k * distance, cap)))
+        self.root = np.sqrt(weights * np.exp(np.minimum(k * distance, cap)))
         white = problem.whiten(problem.kernel_at(self.x))
         self.left, self.singular, self.right = np.linalg.svd(white * self.root, full_matrices=False)
         self.signal = problem.white_mean @ self.left
@@ -105,12 +104,12 @@ def _scan(norms: list[_Norm], centres: Array, lambdas: Array, trial: _Trial | No
     ahead = (lambdas[None, :] < lambdas[:, None]) & (lambdas >= 0.99 * LOOKAHEAD * lambdas[:, None])
     stable = np.ones(values.shape, bool)
     for i, later in enumerate(ahead):
-        stable[i] = (np.abs(values[later] - values[i]) <= TOLERANCE * errors[later]).all(axis=0)
+        stable[i] = (np.abs(values[later] - values[i]) <= STABLE_ERRORS * errors[later]).all(axis=0)
     across = np.zeros(values.shape)
     for norm in norms[1:]:
         other = norm.coefficients(centres, lambdas)
         across = other @ norm.signal - values
-        stable &= np.abs(across) <= TOLERANCE * np.hypot(errors, np.linalg.norm(other, axis=2))
+        stable &= np.abs(across) <= STABLE_ERRORS * np.hypot(errors, np.linalg.norm(other, axis=2))
     missed = np.zeros(values.shape)
     if trial is not None:
         # A sum of poles is close to the worst case, so its bias counts as two standard deviations.

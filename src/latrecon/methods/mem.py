@@ -22,6 +22,7 @@ from latrecon.solvers.bayesian import (
 )
 from latrecon.solvers.entropies import BRPrior, EntropyPrior
 from latrecon.solvers.least_squares import Floor, LeastSquares
+from latrecon.solvers.linear import leading_svd
 from latrecon.solvers.newton import Newton
 
 # Bryan's average steps by this much in ln(alpha), at most so often each way, until ln P has
@@ -119,16 +120,15 @@ def _chi2kink(solver: Newton, floor: Floor) -> tuple[Array, float | None]:
 def _truncated(cut: float, system: LeastSquares) -> LeastSquares:
     """ln(f/m) always lies in the kernel's row space, so truncating the kernel confines it."""
     root = np.sqrt(system.grid.weight)
-    left, singular, right = np.linalg.svd(system.raw / root, full_matrices=False)
-    keep = singular > cut * singular[0]
+    left, singular, right = leading_svd(system.raw / root, cut)
     cut_system = copy.copy(system)
-    cut_system.load(system.problem.whiten((left[:, keep] * singular[keep]) @ right[keep] * root))
+    cut_system.load(system.problem.whiten((left * singular) @ right * root))
     return cut_system
 
 
 def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     rules: dict[str, Rule] = {
-        "auto": _classic if problem.kernel.family == "pdf" else fixed_chi2(None),
+        "auto": fixed_chi2(None) if problem.kernel.peaked else _classic,
         "floor": fixed_chi2(None),
         "classic": _classic,
         "bryan": partial(_bryan, options.alpha_power),

@@ -9,9 +9,7 @@ from latrecon.solvers.bayesian import TargetOptions, bayesian_estimate, target_r
 from latrecon.solvers.least_squares import LeastSquares
 from latrecon.solvers.priors import SignedPrior
 
-
-class Options(TargetOptions):
-    pass
+Options = TargetOptions
 
 
 class QuadraticPrior(SignedPrior):
@@ -25,10 +23,7 @@ class QuadraticPrior(SignedPrior):
         inverse_curvature = self.prior_variance / alpha
         return (u - self.model) / inverse_curvature, inverse_curvature
 
-    def advance(self, u: Array, z: Array, du: Array, alpha: float) -> tuple[float, Array]:
-        return 1.0, z
 
-
-def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
+def solve(problem: Problem, options: TargetOptions, errors: bool) -> Estimate:
     rule = target_rule(problem, options)
     return bayesian_estimate(problem, options, errors, QuadraticPrior, rule, positive=False)

@@ -9,7 +9,7 @@ the scenarios that it does not use.
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, get_args
 
 from latrecon.base.errors import LatreconError
 from latrecon.options import Spec, load_module
@@ -60,9 +60,10 @@ class Scenario:
 
 
 def load_scenario(spec: Spec) -> Scenario:
+    """The scenario of `spec`: a name, or a mapping with a "name", options and perhaps a "file"."""
     name, module, options = load_module(spec, "scenario", __name__, _BUILT_IN)
     if not callable(getattr(module, "truth", None)):
         raise LatreconError(f"scenario {name} must define truth(options)")
-    if getattr(module, "FAMILY", "pdf") not in ("pdf", "spectrum") and not callable(module.FAMILY):
+    if getattr(module, "FAMILY", "pdf") not in get_args(Family) and not callable(module.FAMILY):
         raise LatreconError(f"scenario {name}: FAMILY must be 'pdf' or 'spectrum'")
     return Scenario(name, module, options)

@@ -41,7 +41,7 @@ class KernelOptions(BaseOptions):
             ends = getattr(self, key)
             if ends and ends[0] >= ends[1]:
                 raise ValueError(f"{key} = {list(ends)} must be [low, high] with low < high")
-        if kernel.family == "pdf" and (self.t_range or self.x_range):
+        if kernel.on_unit_interval and (self.t_range or self.x_range):
             raise ValueError(
                 f"t_range and x_range are for spectra; with the {kernel.name} kernel x spans "
                 "[0, 1] and nu_max sets the points"
@@ -61,7 +61,7 @@ def kernel_truth(
     options: KernelOptions, distribution: Distribution, x_range: tuple[float, float], **fields: Any
 ) -> Truth:
     kernel = load_kernel(options.kernel)
-    if kernel.family == "pdf":
+    if kernel.on_unit_interval:
         fields["grid"] = midpoints(0.0, 1.0, options.grid_size or PDF_GRID_SIZE)
     else:
         extent = kernel.t_range[1]

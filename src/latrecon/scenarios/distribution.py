@@ -2,20 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
+from latrecon.base.quadrature import gauss_rule
 from latrecon.problem.grids import Grid, midpoints
-from latrecon.problem.kernels import Cosine, Kernel, Sine
+from latrecon.problem.kernels import Cosine, Kernel
 from latrecon.scenarios.base import Peak, Truth
 
+# The grid, the scored range of x and the largest Ioffe time of a PDF, unless a study sets them.
 PDF_GRID_SIZE = 2000
 PDF_WINDOW = (0.1, 0.9)
 DEFAULT_NU_MAX = 10.0
+# More panels than this mean that t and x are in different units.
 MAX_PANELS = 1_000_000
 # Panels for a PDF, which may have a power-law singularity at either end.
 PDF_PANELS = np.r_[
@@ -25,15 +28,7 @@ PDF_PANELS = np.r_[
     1 - np.geomspace(0.1, 1e-12, 40),
     1,
 ]
-
-_legendre = cache(np.polynomial.legendre.leggauss)
-
-
-def gauss_rule(edges: Array, order: int) -> tuple[Array, Array]:
-    """Nodes and weights of Gauss-Legendre rules on the panels between `edges`."""
-    nodes, weights = _legendre(order)
-    half = np.diff(edges)[:, None] / 2
-    return (edges[:-1, None] + half * (nodes + 1)).ravel(), (half * weights).ravel()
+cosine_slope = Cosine().slope
 
 
 def apply_kernel(
@@ -50,9 +45,12 @@ def apply_kernel(
 
 @dataclass(frozen=True)
 class Distribution:
-    """`function` is smooth on each of its `panels` and zero outside them.
+    """A function with poles.
 
-    It may return (replica, x), in which case there are no poles.
+    Args:
+        function: x -> f. It may return (replica, x), in which case there are no poles.
+        panels: The edges of intervals on which it is smooth. It is zero outside them.
+        poles: Peaks of no width.
     """
 
     function: Callable[[Array], Array] = np.zeros_like
@@ -97,13 +95,14 @@ def ioffe_times(n_points: int, nu_max: float | None) -> Array:
     return np.linspace(0.0, DEFAULT_NU_MAX if nu_max is None else nu_max, n_points)
 
 
-def cosine_slope(points: Array, x: Array) -> Array:
-    return -x * Sine()(points, x)
-
-
 def truth_of(distribution: Distribution, kernel: Kernel | None = None, **fields: Any) -> Truth:
-    """The truth of any distribution. A PDF needs no other field; a spectrum needs `grid`,
-    `points` and `window`."""
+    """The truth that follows from integrating a distribution.
+
+    Args:
+        distribution: f.
+        kernel: By default the cosine.
+        fields: Those of `Truth`. A PDF needs none; a spectrum needs `grid`, `points` and `window`.
+    """
     kernel = kernel or Cosine()
     derived: dict[str, Any] = {
         "exact": partial(distribution.transform, kernel, extent=getattr(kernel, "extent", 0.0)),
@@ -111,9 +110,9 @@ def truth_of(distribution: Distribution, kernel: Kernel | None = None, **fields:
         "masses": distribution.masses,
         "peaks": distribution.poles,
     }
-    if kernel.family == "pdf":
+    if kernel.on_unit_interval:
         grid = midpoints(0.0, 1.0, PDF_GRID_SIZE)
         derived |= {"grid": grid, "points": ioffe_times, "window": PDF_WINDOW}
-    if isinstance(kernel, Cosine):
-        derived["slope"] = partial(distribution.transform, cosine_slope)
+    if kernel.slope is not None:
+        derived["slope"] = partial(distribution.transform, kernel.slope)
     return Truth(kernel=kernel, **(derived | fields))

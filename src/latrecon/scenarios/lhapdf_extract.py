@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 SET_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
+# LHAPDF numbers a set's files with four digits.
 MAX_MEMBER = 9999
 
 
@@ -23,7 +24,7 @@ class ExtractionError(ValueError):
 
 def parse_members(spec: str, size: int) -> list[int]:
     """The members that "0", "1-50,60", "replicas" or "all" names, in a set of `size`."""
-    # Only the set can tell which are replicas, so all are tabulated; see pdf_members.py.
+    # Only the set can tell which are replicas, so all are tabulated; see pdf/members.py.
     if spec in ("all", "replicas"):
         return list(range(size))
     members: set[int] = set()

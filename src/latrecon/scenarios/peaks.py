@@ -7,11 +7,12 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from latrecon.base.arrays import Array
 from latrecon.base.errors import unknown_name
+from latrecon.base.quadrature import gauss_rule
 from latrecon.options import BaseOptions
 from latrecon.problem.kernels import load_kernel
 from latrecon.scenarios.any_kernel import KernelOptions, family_of, kernel_truth
 from latrecon.scenarios.base import Peak, Truth
-from latrecon.scenarios.distribution import Distribution, gauss_rule
+from latrecon.scenarios.distribution import Distribution
 
 FAMILY = family_of
 

@@ -1,7 +1,5 @@
 """How close a reconstruction comes to the truth. docs/scenarios.md defines each score."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from latrecon.base.arrays import Array
@@ -11,6 +9,7 @@ from latrecon.derived.potential_fit import fit_potential
 from latrecon.estimate import LEVELS, Estimate
 from latrecon.problem.grids import Grid, make_grid
 from latrecon.problem.problem import Problem
+from latrecon.problem.smearing import Smearing
 from latrecon.scenarios.base import Peak, Truth
 from latrecon.scenarios.distribution import apply_kernel
 
@@ -36,8 +35,6 @@ SCORES = {
     "im_v_error": ("relative error of Im V", "1"),
 }
 
-Smearing = Callable[[Array, Array], Array]
-
 
 class Scorer:
     """Scores estimates on one grid: `Problem.grid`, or the points that it was made from."""
@@ -55,7 +52,7 @@ class Scorer:
             )
         self._share = self._weight / self._weight.sum()
         self._poles = tuple(p for p in truth.peaks if not p.width and low <= p.position <= high)
-        self._peaks = self._true_peaks() if truth.kernel.family == "spectrum" else []
+        self._peaks = self._true_peaks() if truth.kernel.peaked else []
         self._smeared: tuple[bytes, Array] | None = None
 
     def __call__(self, estimate: Estimate, problem: Problem) -> dict[str, float]:
@@ -72,7 +69,7 @@ class Scorer:
         # A pole has no height for a band to cover.
         if smeared or not self._poles:
             scores |= self._band_scores(estimate, true)
-        if self.truth.kernel.family == "spectrum" and not smeared:
+        if self.truth.kernel.peaked and not smeared:
             scores |= self._peak_scores(estimate.value, problem)
             if self.truth.potential is not None:
                 scores |= self._potential_scores(estimate.value, problem, self.truth.potential)

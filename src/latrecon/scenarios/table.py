@@ -7,6 +7,7 @@ from pydantic import model_validator
 
 from latrecon.base.errors import LatreconError
 from latrecon.options import Curve, FileName
+from latrecon.problem.kernels import load_kernel
 from latrecon.readers import read_numbers
 from latrecon.scenarios.any_kernel import KernelOptions, family_of, kernel_truth
 from latrecon.scenarios.base import Truth
@@ -42,7 +43,7 @@ def truth(options: Options) -> Truth:
     x, f = rows[np.argsort(rows[:, 0])].T.copy()
     if (repeated := x[1:][np.diff(x) == 0]).size:
         raise LatreconError(f"{where} lists x = {repeated[0]:g} more than once; keep one row")
-    if family_of(options) == "pdf" and not 0 <= x[0] < x[-1] <= 1:
+    if load_kernel(options.kernel).on_unit_interval and not 0 <= x[0] < x[-1] <= 1:
         raise LatreconError(
             f"{where} spans [{x[0]:g}, {x[-1]:g}], but a PDF lives on [0, 1]; check the order of "
             "the columns and the kernel"

@@ -7,17 +7,16 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 
 from latrecon.base.arrays import Array
-from latrecon.base.errors import LatreconError
 from latrecon.estimate import Estimate
 from latrecon.options import BaseOptions, Curve
 from latrecon.problem.problem import Problem
 from latrecon.solvers.beta_shape import resampled_shapes
 from latrecon.solvers.default_models import ModelChoice, default_model
 from latrecon.solvers.least_squares import Floor, LeastSquares, fitting_system
-from latrecon.solvers.newton import Newton, NotConvergedError, Prior, with_enough_precision
-from latrecon.solvers.resampling import unit_noise
+from latrecon.solvers.newton import Newton, NotConvergedError, with_enough_precision
+from latrecon.solvers.priors import Prior
+from latrecon.solvers.resampling import check_draws, unit_noise
 
-MAX_DRAW_VALUES = 100_000_000
 # The width of a peak that the data do not resolve is set by alpha, so the systematic band varies
 # it by these factors. They are empirical; docs/calibration.md has the coverage that they give.
 ALPHA_FACTORS = (1 / 6, 4)
@@ -92,11 +91,20 @@ def bayesian_estimate(
     restrict: Callable[[LeastSquares], LeastSquares] | None = None,
     rival: PriorMaker | None = None,
 ) -> Estimate:
-    """On a spectrum, the answer under the prior `rival` is the last of the variants."""
-    if errors and options.resamples * len(problem.grid) > MAX_DRAW_VALUES:
-        raise LatreconError(f"resamples times grid points exceed the limit of {MAX_DRAW_VALUES:,}")
+    """The optimum of chi^2/2 - alpha S, with its resamples and variants.
+
+    Args:
+        problem, options, errors: As for a method's `solve`.
+        make_prior: Gives S, from the system and a default model.
+        rule: Sets alpha.
+        positive: Whether S holds f >= 0.
+        restrict: Narrows the space that is searched.
+        rival: Another prior. Where f is peaked, its answer is the last of the variants.
+    """
+    if errors:
+        check_draws("resamples", options.resamples, len(problem.grid))
     system, floor = fitting_system(problem, positive)
-    floor = system.modest_floor() if positive else floor
+    floor = system.regularised_floor() if positive else floor
     model = default_model(system, options.default_model, positive)
     if restrict is not None:
         system = restrict(system)
@@ -130,7 +138,7 @@ def bayesian_estimate(
             draws = estimate.value + system.curve(_responses(start, solver.alpha, noises))
         estimate.draws = np.maximum(draws, 0.0) if positive else draws
         variants = [rule(start(values), floor)[0] for values in model.alternatives()]
-        if problem.kernel.family == "spectrum":
+        if problem.kernel.peaked:
             variants += [fixed_alpha(solver.alpha * f)(start(), floor)[0] for f in ALPHA_FACTORS]
             if rival is not None:
                 variants.append(fixed_chi2(None, exact=False)(start(prior=rival), floor)[0])

@@ -24,7 +24,6 @@ class Shape(NamedTuple):
     norm: float
     a: float
     b: float
-    chi2: float
 
     @property
     def on_bound(self) -> str:
@@ -114,17 +113,13 @@ class ShapeFitter:
         else:
             start = np.log1p([near.a, near.b])
         logs = minimum(start, 1e-8, self.white_kernel, target)
-        norm, miss = self._norm_and_miss(logs, self.white_kernel, target)
+        norm, _ = self._norm_and_miss(logs, self.white_kernel, target)
         a, b = _exponents(logs)
-        return Shape(norm, float(a), float(b), float(miss @ miss))
+        return Shape(norm, float(a), float(b))
 
 
 def _exponents(logs: Array) -> Array:
     return np.expm1(np.minimum(np.maximum(logs, _LOWEST), _HIGHEST))
-
-
-def fit_shape(problem: Problem) -> Shape:
-    return ShapeFitter(problem).fit(problem.white_mean)
 
 
 def resampled_shapes(

@@ -8,10 +8,12 @@ import numpy as np
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.problem.problem import Problem
-from latrecon.solvers.beta_shape import Shape, fit_shape, shape_on, varied
+from latrecon.solvers.beta_shape import Shape, ShapeFitter, shape_on, varied
 from latrecon.solvers.least_squares import LeastSquares
 
 ModelChoice = Literal["auto", "ansatz", "flat"]
+# The band scales a model up and down by this. The data say less of a spectrum's height.
+MODEL_FACTOR = {"pdf": 2.0, "spectrum": 10.0}
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class DefaultModel:
         if self.shape is not None:
             exponents = [*varied(self.shape.a, self.shape.b), (0.0, 0.0)]
             return [_shape_model(problem, self.shape.norm, a, b) for a, b in exponents]
-        factor = 2.0 if problem.kernel.family == "pdf" else 10.0
+        factor = MODEL_FACTOR[problem.kernel.family]
         scaled = [self.values * factor, self.values / factor]
         return scaled if self.kind == "flat" else [*scaled, self.flat]
 
@@ -47,9 +49,8 @@ def default_model(
                 "model that is positive everywhere; add a small floor to it"
             )
         return DefaultModel(problem, flat, "given", problem.grid.extend(choice, "default_model"))
-    on_unit_interval = problem.grid.edges[0] > -1e-9 and problem.grid.edges[-1] < 1 + 1e-9
-    if problem.kernel.family == "pdf" and on_unit_interval and choice != "flat":
-        shape = fit_shape(problem)
+    if choice != "flat" and problem.kernel.fills_unit_interval(problem.grid):
+        shape = ShapeFitter(problem).fit(problem.white_mean)
         if shape.on_bound and choice == "auto":
             remark = f"it is flat, as the ansatz ended on a bound, at {shape.on_bound}"
             return DefaultModel(problem, flat, "flat", flat, remark=remark)

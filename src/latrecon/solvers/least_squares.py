@@ -17,7 +17,7 @@ from latrecon.solvers.positive_fit import best_positive_fit
 _SUBDIVISIONS = 5
 _MAX_REFINEMENTS = 8
 # A total weight of this many times what the data suggest.
-_ABSURD = 1e5
+_HUGE_WEIGHT = 1e5
 # It is kept only if it gains this much chi^2, which is five standard deviations.
 _SIGNIFICANT_GAIN = 25.0
 # A state matters if its signal is this share of the strongest, and this many errors.
@@ -103,20 +103,20 @@ class LeastSquares:
     def _floor_of(self, u: Array) -> Floor:
         return Floor(self.chi2(u), max(1, int(np.count_nonzero(u))), u)
 
-    def modest_floor(self) -> Floor:
+    def regularised_floor(self) -> Floor:
         """The floor without absurd weights, if they gain no more than chance would.
 
         At late times, a weight of 1e20 at a high frequency can absorb the noise of the first point.
         """
         floor = self.positive_floor
-        share = self.grid.weight / self.scale / (_ABSURD * self.level * self.grid.weight.sum())
+        share = self.grid.weight / self.scale / (_HUGE_WEIGHT * self.level * self.grid.weight.sum())
         if share @ floor.solution < 1:
             return floor
         norm = np.hypot(1.0, share)
         u = best_positive_fit(np.vstack([self.matrix, share]) / norm, np.append(self.target, 0.0))
-        modest = self._floor_of(u / norm)
+        penalised = self._floor_of(u / norm)
         limit = min(floor.chi2 + _SIGNIFICANT_GAIN, chi2_quantile(self.problem))
-        return modest if modest.chi2 < limit else floor
+        return penalised if penalised.chi2 < limit else floor
 
     @cached_property
     def level(self) -> float:
@@ -127,7 +127,7 @@ class LeastSquares:
         """
         problem = self.problem
         level = problem.flat_level
-        if problem.kernel.family == "spectrum":
+        if problem.kernel.peaked:
             u = self.positive_floor.solution
             strong = np.flatnonzero(u >= max(_STRONG_SHARE * u.max(), _STRONG_SIGNAL))
             weights = (u * self.grid.weight / self.scale)[strong]

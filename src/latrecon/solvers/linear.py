@@ -1,13 +1,15 @@
-"""Linear constraints, and the propagation of errors through linear maps."""
+"""What linear methods share: constraints, the SVD, and the propagation of errors."""
 
 import numpy as np
 
 from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
 from latrecon.estimate import Estimate
 from latrecon.problem.covariance import Whitening
 from latrecon.problem.problem import Problem
 from latrecon.solvers.resampling import unit_noise
 
+# Enough to give a derived quantity's error to 7%, and exactly if the modes are fewer.
 DRAWS = 100
 
 
@@ -16,6 +18,15 @@ def constraints(problem: Problem) -> np.ndarray:
     exact = problem.whiten.exact.copy()
     exact[: len(problem.data)] &= not exact.all()
     return exact
+
+
+def leading_svd(matrix: Array, cut: float = 1e-15) -> tuple[Array, Array, Array]:
+    """The SVD, without singular values below `cut` times the largest: by default, rounding."""
+    left, singular, right = np.linalg.svd(matrix, full_matrices=False)
+    kept = singular > cut * singular[0]
+    if not kept.any():
+        raise LatreconError("the kernel vanishes at every point; check it, the points and the grid")
+    return left[:, kept], singular[kept], right[kept]
 
 
 def noise_of(combinations: Array, whiten: Whitening) -> Array:

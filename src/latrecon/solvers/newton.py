@@ -11,7 +11,7 @@ sides vanish at the optimum, so the error of one step is repaired by the next.
 import copy
 from collections.abc import Callable
 from math import inf, log
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.linalg.blas import dsyrk
@@ -21,6 +21,7 @@ from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.solvers.continuation import Continuation, Criterion
 from latrecon.solvers.least_squares import LeastSquares
+from latrecon.solvers.priors import Prior
 
 # The certificate: the last Newton step, relative to each unknown and in units of chi^2.
 STEP_TOLERANCE = 1e-3
@@ -45,36 +46,6 @@ ALPHA_TOLERANCE, ROUGH_ALPHA_TOLERANCE = 1e-6, 0.05
 
 class NotConvergedError(LatreconError):
     pass
-
-
-class Prior(Protocol):
-    """-S in the solver's variables, with a multiplier z for each unknown."""
-
-    model: Array
-
-    def start(self, system: LeastSquares) -> tuple[Array, Array, float]:
-        """u, z and an alpha at which they are nearly optimal."""
-
-    def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
-        """The gradient of -alpha S, and the inverse of its curvature."""
-
-    def advance(self, u: Array, z: Array, du: Array, alpha: float) -> tuple[float, Array]:
-        """The step length, up to 1, that is safe along du, and the next z."""
-
-    def reached(self, u: Array, z: Array, alpha: float) -> float:
-        """The alpha that the iterate belongs to, which lags behind the one aimed at."""
-
-    def rescaled(self, z: Array, factor: float) -> Array:
-        """z for the same u at `factor` times alpha."""
-
-    def size(self, u: Array) -> Array:
-        """What a change of u is compared with."""
-
-    def raise_barrier(self, u: Array, z: Array, alpha: float) -> Array:
-        """Raise the barrier that guides the iterates, and return z for it."""
-
-    def lower_barrier(self) -> bool:
-        """Lower that barrier by one stage. False if it is at its final height."""
 
 
 class Newton:

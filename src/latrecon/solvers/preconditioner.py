@@ -16,7 +16,7 @@ Exponents = tuple[Exponent, Exponent]
 Preconditioner = Literal["auto", "none"] | Exponents
 
 # A poor fit can run to a narrow shape, which would shut f out of most of [0, 1].
-HIGHEST = (3.0, 8.0)
+MAX_EXPONENTS = (3.0, 8.0)
 # Where the data leave (a, b) open, a weak normal prior on ln(1 + a) and ln(1 + b) decides.
 PRIOR_WIDTH = 0.7
 
@@ -24,16 +24,16 @@ PRIOR_WIDTH = 0.7
 def exponents_for(problem: Problem, choice: Preconditioner) -> tuple[float, float] | None:
     """(a, b), or None for no preconditioning."""
     if not isinstance(choice, str):
-        if problem.kernel.family != "pdf":
+        if not problem.kernel.on_unit_interval:
             raise LatreconError(
                 f"a preconditioner is for PDFs on [0, 1], not for the {problem.kernel.name} "
                 "kernel; leave that option out"
             )
         return choice
-    if choice == "none" or problem.kernel.family != "pdf":
+    if choice == "none" or not problem.kernel.on_unit_interval:
         return None
     shape = ShapeFitter(problem).fit(problem.white_mean, prior_width=PRIOR_WIDTH)
-    return min(shape.a, HIGHEST[0]), min(shape.b, HIGHEST[1])
+    return min(shape.a, MAX_EXPONENTS[0]), min(shape.b, MAX_EXPONENTS[1])
 
 
 def shape_quadrature(count: int, a: float, b: float, power: int = 1) -> tuple[Array, Array]:

@@ -1,6 +1,7 @@
 """What the priors share, for the Newton solver: those on u > 0, and those on any u."""
 
 from math import log
+from typing import Protocol
 
 import numpy as np
 
@@ -27,10 +28,42 @@ def step_to_boundary(change: Array) -> float:
     return TO_BOUNDARY / max(TO_BOUNDARY, -float(change.min()))
 
 
-class PositivePrior:
-    """-S = a smooth part - sum barrier ln(u), and z is the barrier's multiplier."""
+class Prior(Protocol):
+    """-S in the solver's variables, with a multiplier z for each unknown."""
 
     model: Array
+
+    def start(self, system: LeastSquares) -> tuple[Array, Array, float]:
+        """u, z and an alpha at which they are nearly optimal."""
+
+    def linearise(self, u: Array, z: Array, alpha: float) -> tuple[Array, Array]:
+        """The gradient of -alpha S, and the inverse of its curvature."""
+
+    def advance(self, u: Array, z: Array, du: Array, alpha: float) -> tuple[float, Array]:
+        """The step length, up to 1, that is safe along du, and the next z."""
+        return 1.0, z
+
+    def reached(self, u: Array, z: Array, alpha: float) -> float:
+        """The alpha that the iterate belongs to, which lags behind the one aimed at."""
+        return alpha
+
+    def rescaled(self, z: Array, factor: float) -> Array:
+        """z for the same u at `factor` times alpha."""
+        return z
+
+    def size(self, u: Array) -> Array:
+        """What a change of u is compared with."""
+
+    def raise_barrier(self, u: Array, z: Array, alpha: float) -> Array:
+        """Raise the barrier that guides the iterates, and return z for it."""
+
+    def lower_barrier(self) -> bool:
+        """Lower that barrier by one stage. False if it is at its final height."""
+
+
+class PositivePrior(Prior):
+    """-S = a smooth part - sum barrier ln(u), and z is the barrier's multiplier."""
+
     barrier: Array
     # The barrier stands at this multiple of its final height, and falls by `barrier_factor`.
     barrier_excess = 1.0
@@ -52,7 +85,7 @@ class PositivePrior:
         if self.start_factor == 1 and system.chi2(self.model) < size**2:
             return self.model
         problem = system.problem
-        if problem.kernel.family == "pdf":
+        if problem.kernel.on_unit_interval:
             ceiling = HIGHEST_PDF_START * system.level * system.scale
             return np.minimum(self.start_factor * self.model, ceiling)
         # A start that overshoots a datum by many decades takes a step for each of them.
@@ -105,7 +138,7 @@ class PositivePrior:
         return True
 
 
-class SignedPrior:
+class SignedPrior(Prior):
     """-S = sum weight phi((u - model)/unit), with phi(v) = v^2/2 near zero."""
 
     # Unit and weight grow together by this factor, which rounds phi and keeps its wings.
@@ -125,12 +158,6 @@ class SignedPrior:
         force = (system.matrix @ self.model - system.target) @ system.matrix
         alpha = max(float(np.abs(self.unit * force).sum()), 1.0) / float(self.weight.sum())
         return self.model, np.zeros(self.model.size), alpha
-
-    def reached(self, u: Array, z: Array, alpha: float) -> float:
-        return alpha
-
-    def rescaled(self, z: Array, factor: float) -> Array:
-        return z
 
     def size(self, u: Array) -> Array:
         return self.unit + np.abs(u - self.model)

@@ -3,6 +3,19 @@
 import numpy as np
 
 from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
+
+# Draws times grid points: 800 MB.
+MAX_DRAWN = 100_000_000
+
+
+def check_draws(option: str, count: int, grid_size: int) -> None:
+    """Refuse an `option` that asks for more curves than memory holds."""
+    if count * grid_size > MAX_DRAWN:
+        raise LatreconError(
+            f"{count} {option} times {grid_size} grid points exceed the limit of {MAX_DRAWN:,}; "
+            f"ask for fewer {option}"
+        )
 
 
 def unit_noise(count: int, size: int, seed: int) -> Array:

@@ -4,8 +4,6 @@ The user's grid only says where the smearing is centred. f may lie anywhere on i
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +19,7 @@ from latrecon.problem.problem import Problem
 from latrecon.problem.smearing import Smearing, gaussian
 from latrecon.solvers.least_squares import Floor, LeastSquares, fitting_system
 
+# The work grows with the number of smearing widths that the grid spans.
 MAX_WIDTHS = 2000
 
 
@@ -35,28 +34,25 @@ class SmearingOptions(BaseOptions):
     the whole line for the fermionic kernel, and otherwise [0, infinity)."""
 
 
-@dataclass
 class Support:
-    problem: Problem
-    options: SmearingOptions
-
-    def __post_init__(self) -> None:
-        problem, options = self.problem, self.options
+    def __init__(self, problem: Problem, options: SmearingOptions) -> None:
+        self.problem = problem
         kernel = problem.kernel
         times = kernel.distance(problem.data.points)
         self.latest = float(times.max()) or 1.0
         self.earliest = float(times.min(where=times > 0, initial=self.latest))
-        is_pdf = kernel.family == "pdf"
-        self.width = options.width or (0.1 if is_pdf else 8 / self.latest)
+        self.width = options.width or {"pdf": 0.1, "spectrum": 8 / self.latest}[kernel.family]
         self.smearing: Smearing = options.smearing or gaussian(self.width, kernel.even)
         low, high = options.support or kernel.x_range
         self.low, self.high = -np.inf if low is None else low, np.inf if high is None else high
-        if self.low >= self.high or (is_pdf and np.isinf(self.high - self.low)):
+        if self.low >= self.high or (kernel.domain and np.isinf(self.high - self.low)):
             raise LatreconError("support must be [low, high] with low < high, and finite for a PDF")
         if np.isinf(self.low) and not kernel.bounded_below:
             raise LatreconError(f"the support needs a lower end for kernel {kernel.name}")
+        self.diagnostics: dict[str, Any] = {"smearing_width": self.width}
+        self.diagnostics["support"] = f"[{self.low:g}, {self.high:g}]"
         x = problem.grid.x
-        self.near = np.clip([x[0] - 7 * self.width, x[-1] + 7 * self.width], self.low, self.high)
+        self.reach = np.clip([x[0] - 7 * self.width, x[-1] + 7 * self.width], self.low, self.high)
         if np.ptp(x) > MAX_WIDTHS * self.width:
             raise LatreconError(
                 f"the grid spans more than {MAX_WIDTHS} smearing widths; widen the smearing"
@@ -64,17 +60,18 @@ class Support:
 
     def edges(self, step: float, growth: float) -> Array:
         """Edges `step` widths apart under the smearing, and graded to follow the kernel."""
-        start, end = self.near
+        start, end = self.reach
         even = np.linspace(start, end, 2 + int((end - start) / (step * self.width)))
-        if self.problem.kernel.family == "pdf":
+        if self.problem.kernel.domain:
+            # f may be singular at the lower end of a finite domain.
             bins = int((1 + self.latest / 10) / growth)
             graded = self.low + (self.high - self.low) * np.linspace(0, 1, bins + 1) ** 2
         else:
             # The kernel changes on the scale 1/t, and the times that matter fall as 1/x.
             origin = self.low if np.isfinite(self.low) else 0.0
-            scale, far = 4 / self.latest, 40 / self.earliest + np.abs(self.near - origin).max()
-            reach = scale * np.sinh(np.arange(0, np.arcsinh(far / scale) + growth, growth))
-            graded = np.clip(origin + np.concatenate([-reach, reach]), self.low, self.high)
+            scale, far = 4 / self.latest, 40 / self.earliest + np.abs(self.reach - origin).max()
+            steps = scale * np.sinh(np.arange(0, np.arcsinh(far / scale) + growth, growth))
+            graded = np.clip(origin + np.concatenate([-steps, steps]), self.low, self.high)
         edges = np.unique(np.concatenate([even, graded]))
         return edges[np.diff(edges, prepend=-np.inf) > 1e-6 * min(self.width, 1 / self.latest)]
 
@@ -97,7 +94,3 @@ class Support:
             return fitting_system(self.problem.on(Grid(x, edges, slice(0, x.size))), True, thorough)
         except MisfitError as error:
             raise MisfitError(f"{error}. If f extends further, set the option `support`") from None
-
-    @cached_property
-    def diagnostics(self) -> dict[str, float | int | str]:
-        return {"smearing_width": self.width, "support": f"[{self.low:g}, {self.high:g}]"}

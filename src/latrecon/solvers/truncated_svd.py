@@ -21,9 +21,9 @@ from latrecon.solvers.linear import noise_of, propagate
 from latrecon.solvers.preconditioner import Preconditioner, exponents_for
 
 # The automatic cut keeps a mode whose noise is below this share of the solution's norm,
-QUIET = 0.02
+MAX_NOISE_SHARE = 0.02
 # or whose amplitude is this many standard deviations.
-SIGNIFICANT = 4.5
+SIGNIFICANT_MODE = 4.5
 # A fixed cut ignores the errors, so exact rows are held by this weight.
 EXACT_WEIGHT = 1e7
 
@@ -45,15 +45,15 @@ class InversionOptions(BaseOptions):
     there are `data` (the paper). The result is interpolated to the grid."""
 
 
-def rule_matrix(kernel_at: KernelAt, nodes: Grid, rule: str, fastest: float) -> Array:
-    """The map from f at the nodes to the rows. The kernel turns over lengths of 1/fastest."""
+def rule_matrix(kernel_at: KernelAt, nodes: Grid, rule: str, t_max: float) -> Array:
+    """The map from f at the nodes to the rows. The kernel turns over lengths of 1/t_max."""
     if rule == "trapezoid":
         return kernel_at(nodes.x) * nodes.weight
     # f is constant beyond the outer nodes. Gauss nodes need no series at small nu dx.
     ends = np.concatenate([nodes.edges[:1], nodes.x, nodes.edges[-1:]])
     lengths = np.diff(ends)
     used = lengths > 0
-    places, weights = roots_legendre(4 + int(min(np.ceil(fastest * lengths.max()), 300)))
+    places, weights = roots_legendre(4 + int(min(np.ceil(t_max * lengths.max()), 300)))
     rising = falling = np.zeros(())
     for share, weight in zip((places + 1) / 2, weights / 2, strict=True):
         # An empty end interval is sampled anywhere inside, since the kernel may be singular on it.
@@ -77,8 +77,8 @@ def invert(
     """Solve mean = int kernel f. `held` marks the rows that are constraints."""
     fitting_system(problem, positive=False)  # refuses data that the kernel cannot describe
     nodes = _nodes(problem, options)
-    fastest = float(np.abs(problem.data.points).max())
-    matrix = rule_matrix(kernel_at, nodes, options.rule, fastest)
+    t_max = float(np.abs(problem.data.points).max())
+    matrix = rule_matrix(kernel_at, nodes, options.rule, t_max)
     # The norm is an integral, so that an uneven grid gives the same f.
     spacing = np.gradient(nodes.x)
     scale = np.sqrt(spacing.mean() / spacing)
@@ -86,15 +86,15 @@ def invert(
         exponents = exponents_for(problem, options.preconditioner)
         if exponents is not None:
             # The solution is scale^2 times a sum of kernels, and should not inherit their zero.
-            zero_order = _zero_order(kernel_at, ~held, fastest)
+            zero_order = _zero_order(kernel_at, ~held, t_max)
             scale *= np.sqrt(shape_on(nodes, *exponents) / np.hypot(nodes.x, 0.01) ** zero_order)
     if options.cut == "auto":
         left, singular, right = np.linalg.svd(whiten(matrix) * scale, full_matrices=False)
         signal = whiten(mean) @ left
-        rank = _quiet_rank(singular, signal)
+        rank = _automatic_rank(singular, signal)
         noise = np.eye(rank)
         miss = whiten(mean) - left[:, :rank] @ signal[:rank]
-        if miss @ miss > chi2_quantile(problem) + mean.size * SIGNIFICANT**2:
+        if miss @ miss > chi2_quantile(problem) + mean.size * SIGNIFICANT_MODE**2:
             raise LatreconError(
                 f"the inversion leaves chi^2 = {miss @ miss:.3g}: the kernel spans too many "
                 "decades on this grid, or the nodes are too few. Use more nodes, a grid without "
@@ -116,13 +116,13 @@ def invert(
     modes = right[:rank] * scale / singular[:rank, None]
     on_grid = np.array([np.interp(problem.grid.x, nodes.x, mode) for mode in modes])
     own_rows = kernel_at == problem.kernel_at
-    forward = matrix if own_rows else rule_matrix(problem.kernel_at, nodes, options.rule, fastest)
+    forward = matrix if own_rows else rule_matrix(problem.kernel_at, nodes, options.rule, t_max)
     estimate = Estimate(
         signal[:rank] @ on_grid,
         predicted=forward @ (signal[:rank] @ modes),
         judge_fit=False,
         diagnostics={"rank": rank},
-        extras=_spectrum(matrix),
+        extras=_matrix_spectrum(matrix),
     )
     if errors:
         propagate(estimate, (noise @ on_grid).T)
@@ -130,9 +130,9 @@ def invert(
     return estimate
 
 
-def _zero_order(kernel_at: KernelAt, rows: np.ndarray, fastest: float) -> int:
+def _zero_order(kernel_at: KernelAt, rows: np.ndarray, t_max: float) -> int:
     """The power of x with which the kernel vanishes at 0."""
-    near, far = np.linalg.norm(kernel_at(np.array([1e-3, 2e-3]) / max(fastest, 1.0))[rows], axis=0)
+    near, far = np.linalg.norm(kernel_at(np.array([1e-3, 2e-3]) / max(t_max, 1.0))[rows], axis=0)
     return int(np.clip(np.round(np.log2(far / near)), 0, 2)) if near and far else 0
 
 
@@ -144,18 +144,18 @@ def _nodes(problem: Problem, options: InversionOptions) -> Grid:
     return make_grid(np.linspace(low, high, count), (low, high))
 
 
-def _quiet_rank(singular: Array, signal: Array) -> int:
+def _automatic_rank(singular: Array, signal: Array) -> int:
     resolved = singular > 1e-15 * singular[0]
     singular, signal = singular[resolved], signal[resolved]
     if not singular.size:
         raise LatreconError("the kernel vanishes at every point, so the data say nothing about f")
     norm_before = np.sqrt(np.cumsum((signal / singular) ** 2))[:-1]
-    quiet = np.logical_and.accumulate(singular[1:] * norm_before * QUIET > 1)
-    wanted = np.append(True, quiet) | (np.abs(signal) > SIGNIFICANT)
+    quiet = np.logical_and.accumulate(singular[1:] * norm_before * MAX_NOISE_SHARE > 1)
+    wanted = np.append(True, quiet) | (np.abs(signal) > SIGNIFICANT_MODE)
     return int(np.flatnonzero(wanted)[-1]) + 1
 
 
-def _spectrum(matrix: Array) -> dict[str, tuple[tuple[str, ...], np.ndarray]]:
+def _matrix_spectrum(matrix: Array) -> dict[str, tuple[tuple[str, ...], np.ndarray]]:
     spectrum = {"singular_values": np.linalg.svd(matrix, compute_uv=False)}
     if matrix.shape[0] == matrix.shape[1]:
         spectrum["eigenvalues"] = -np.sort(-np.abs(np.linalg.eigvals(matrix)))

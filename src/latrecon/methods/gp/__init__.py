@@ -9,17 +9,15 @@ from pydantic.json_schema import SkipJsonSchema
 from scipy.special import chdtri
 
 from latrecon.base.arrays import Array
-from latrecon.base.errors import LatreconError
 from latrecon.estimate import LEVELS, Estimate
 from latrecon.methods.gp.correlations import Kind
-from latrecon.methods.gp.gaussian_process import Model
-from latrecon.methods.gp.pdf_process import pdf_model
-from latrecon.methods.gp.stationary_process import spectrum_model, stationary_model
+from latrecon.methods.gp.gaussian_process import Fit
+from latrecon.methods.gp.pdf_process import fit_pdf
+from latrecon.methods.gp.stationary_process import fit_spectrum, fit_stationary
 from latrecon.options import BaseOptions, Curve
 from latrecon.problem.fit_quality import FALSE_ALARM, chi2_quantile
 from latrecon.problem.problem import Problem
-
-MAX_DRAWN = 100_000_000
+from latrecon.solvers.resampling import check_draws
 
 
 class Options(BaseOptions):
@@ -51,54 +49,51 @@ class Options(BaseOptions):
 
 def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     grid = problem.grid
-    if errors and options.draws * len(grid) > MAX_DRAWN:
-        raise LatreconError(
-            f"{options.draws} draws times {len(grid)} grid points exceed the limit of "
-            f"{MAX_DRAWN:,}; ask for fewer draws"
-        )
+    if errors:
+        check_draws("draws", options.draws, len(grid))
     mean = np.zeros(len(grid))
     given = options.mean
     if given is not None:
         mean += grid.extend(given, "mean") if isinstance(given, np.ndarray) else given
-    model = _model(problem, options, mean)
-    mixture = model.mixture
+    fit = _fit(problem, options, mean)
+    mixture = fit.mixture
     estimate = Estimate(
-        mean + model.to_grid @ mixture.mean,
-        predicted=model.matrix @ mixture.mean + (problem.matrix @ mean if mean.any() else 0.0),
+        mean + fit.to_grid @ mixture.mean,
+        predicted=fit.matrix @ mixture.mean + (problem.matrix @ mean if mean.any() else 0.0),
         # Exact rows are met in full, and are no degrees of freedom to begin with.
         parameters=max(0.0, mixture.parameters - int(problem.whiten.exact.sum())),
-        diagnostics={**model.diagnostics, "prior_chi2": mixture.tension},
+        diagnostics={**fit.diagnostics, "prior_chi2": mixture.prior_chi2},
     )
     # A flexible prior can reach almost any data, but only by a curve that it finds absurd.
     limit = max(chi2_quantile(problem), chdtri(mixture.directions, FALSE_ALARM))
-    if options.amplitude is None and not callable(options.covariance) and mixture.tension > limit:
+    fits_amplitude = options.amplitude is None and not callable(options.covariance)
+    if fits_amplitude and mixture.prior_chi2 > limit:
         estimate.reject("only a curve that the prior all but excludes reaches the data")
     if errors:
-        _add_bands(estimate, model)
+        _add_bands(estimate, fit)
         draws, noise = mixture.draws(options.draws, options.seed)
-        estimate.draws = mean + draws @ model.to_grid.T
-        estimate.noise_draws = estimate.value + noise @ model.to_grid.T
+        estimate.draws = mean + draws @ fit.to_grid.T
+        estimate.noise_draws = estimate.value + noise @ fit.to_grid.T
     return estimate
 
 
-def _model(problem: Problem, options: Options, mean: Array) -> Model:
+def _fit(problem: Problem, options: Options, mean: Array) -> Fit:
     if not options.built_in:
         covariance = options.covariance or "matern52"
-        return stationary_model(problem, mean, covariance, options.amplitude, options.length)
-    on_unit_interval = np.allclose(problem.grid.edges[[0, -1]], [0, 1], rtol=0, atol=1e-6)
-    is_pdf = problem.kernel.family == "pdf" and on_unit_interval
-    return pdf_model(problem) if is_pdf else spectrum_model(problem)
+        return fit_stationary(problem, mean, covariance, options.amplitude, options.length)
+    is_pdf = problem.kernel.fills_unit_interval(problem.grid)
+    return fit_pdf(problem) if is_pdf else fit_spectrum(problem)
 
 
-def _add_bands(estimate: Estimate, model: Model) -> None:
-    mixture, levels = model.mixture, np.array(LEVELS)
+def _add_bands(estimate: Estimate, fit: Fit) -> None:
+    mixture, levels = fit.mixture, np.array(LEVELS)
     ends = mixture.quantiles(np.concatenate([1 - levels, 1 + levels]) / 2)
     # The quantiles reach the grid in units of the standard deviation.
-    unit = np.abs(model.to_grid @ np.sqrt(mixture.variance))
-    offsets = (ends - mixture.mean) @ model.to_grid.T / np.where(unit > 0, unit, 1.0)
-    below, above = np.split(offsets * model.spread(mixture.variance), 2)
+    unit = np.abs(fit.to_grid @ np.sqrt(mixture.variance))
+    offsets = (ends - mixture.mean) @ fit.to_grid.T / np.where(unit > 0, unit, 1.0)
+    below, above = np.split(offsets * fit.spread(mixture.variance), 2)
     # Far out in a tail, interpolation could let the curves cross.
     estimate.lower = estimate.value + np.minimum.accumulate(np.minimum(below, 0.0))
     estimate.upper = estimate.value + np.maximum.accumulate(np.maximum(above, 0.0))
-    estimate.stat = model.spread(mixture.noise_variance)
-    estimate.syst = model.spread(mixture.variance - mixture.noise_variance)
+    estimate.stat = fit.spread(mixture.noise_variance)
+    estimate.syst = fit.spread(mixture.variance - mixture.noise_variance)

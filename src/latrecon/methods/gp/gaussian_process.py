@@ -9,15 +9,15 @@ from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri, softmax
 
 from latrecon.base.arrays import Array
-from latrecon.base.errors import LatreconError
 from latrecon.problem.problem import Problem
+from latrecon.solvers.linear import leading_svd
 from latrecon.solvers.resampling import matching_noise
 
 # Components that hold this share of the weight between them are left out.
-NEGLIGIBLE = 2e-3
+DROPPED_WEIGHT = 2e-3
 
 
-class Measurements(NamedTuple):
+class IndependentData(NamedTuple):
     """The data as independent combinations: rows @ f = values, with the errors `noise`.
 
     The rows are orthogonal, so exact and loose data can share one Cholesky factorisation.
@@ -30,15 +30,11 @@ class Measurements(NamedTuple):
     @classmethod
     def of(
         cls, problem: Problem, matrix: Array, typical: Array, known: Array | float = 0.0
-    ) -> "Measurements":
+    ) -> "IndependentData":
         """The problem's rows are known + matrix @ f, where f has about the shape `typical`."""
-        left, singular, right = np.linalg.svd(problem.whiten(matrix * typical), full_matrices=False)
-        kept = singular > 1e-15 * singular[0]
-        if not kept.any():
-            raise LatreconError("the kernel is zero at all of these points; check it and the grid")
-        left, singular = left[:, kept], singular[kept]
+        left, singular, right = leading_svd(problem.whiten(matrix * typical))
         seen = problem.whiten(problem.mean - known) @ left
-        return cls(right[kept] / typical, seen / singular, 1 / singular)
+        return cls(right / typical, seen / singular, 1 / singular)
 
 
 @dataclass(frozen=True)
@@ -59,7 +55,7 @@ class Priors:
 class Posteriors:
     """Each component given the data. Arrays begin with the component's axis."""
 
-    def __init__(self, priors: Priors, data: Measurements) -> None:
+    def __init__(self, priors: Priors, data: IndependentData) -> None:
         self.priors, self.data = priors, data
         count, (size, nodes) = priors.log_weight.size, data.rows.shape
         smooth = (data.rows * priors.envelope[:, None]).reshape(-1, nodes) @ priors.root
@@ -71,15 +67,15 @@ class Posteriors:
         diagonal[:] = (diagonal + data.noise**2) * (1 + 1e-14)
         factor = np.linalg.cholesky(gram)
         self.whitener = np.linalg.inv(factor)
-        self.surprise = (self.whitener @ (data.values - priors.mean @ data.rows.T)[..., None])[
-            ..., 0
-        ]
+        miss = data.values - priors.mean @ data.rows.T
+        # (component, row): the whitened miss of the data by the prior's mean.
+        self.innovation = (self.whitener @ miss[..., None])[..., 0]
         log_volume = np.log(np.einsum("kii->ki", factor) / data.noise).sum(axis=1)
-        self.log_weight = priors.log_weight - log_volume - (self.surprise**2).sum(axis=1) / 2
+        self.log_weight = priors.log_weight - log_volume - (self.innovation**2).sum(axis=1) / 2
 
     @cached_property
     def gain(self) -> Array:
-        """(component, row, mode): the change in z for each unit of surprise."""
+        """(component, row, mode): the change in z for each unit of innovation."""
         return self.whitener @ self.response
 
     def curves(self, z: Array, which: np.ndarray) -> Array:
@@ -97,12 +93,12 @@ class Posteriors:
         """
         priors = self.priors
         gain = self.curves(self.gain[which], which)
-        mean = priors.mean[which] + (self.surprise[which, None] @ gain)[:, 0]
+        mean = priors.mean[which] + (self.innovation[which, None] @ gain)[:, 0]
         before = priors.envelope[which] ** 2 * (priors.root**2).sum(axis=1)
         before += (priors.shifts[which] ** 2).sum(axis=1)
         after = np.maximum(before - np.einsum("krn,krn->kn", gain, gain), 1e-14 * before)
         seen = self.whitener[which] * self.data.noise
-        residual = (self.surprise[which, None] @ seen)[:, 0]
+        residual = (self.innovation[which, None] @ seen)[:, 0]
         return mean, after, seen.mT @ gain, residual, seen.mT @ seen
 
     def draws(self, which: np.ndarray, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -113,7 +109,7 @@ class Posteriors:
         gain, seen = self.gain[which], self.whitener[which] * self.data.noise
         z = rng.standard_normal((which.size, 1, gain.shape[2]))
         noise = rng.standard_normal((which.size, 1, gain.shape[1]))
-        miss = self.surprise[which, None] - z @ gain.mT - noise @ seen.mT
+        miss = self.innovation[which, None] - z @ gain.mT - noise @ seen.mT
         curves = self.priors.mean[which] + self.curves(z + miss @ gain, which)[:, 0]
         return curves, (noise + miss @ seen)[:, 0]
 
@@ -125,13 +121,13 @@ class Mixture:
         self.groups = groups
         weight = softmax(np.concatenate([group.log_weight for group in groups]))
         order = np.argsort(weight)
-        kept = np.sort(order[np.cumsum(weight[order]) > NEGLIGIBLE])
+        kept = np.sort(order[np.cumsum(weight[order]) > DROPPED_WEIGHT])
         self.weight = weight[kept] / weight[kept].sum()
         starts = np.cumsum([0, *(group.log_weight.size for group in groups)])
         self.group = np.searchsorted(starts, kept, side="right") - 1
         self.member = kept - starts[self.group]
         parts = [groups[g].moments(self.member[self.group == g]) for g in np.unique(self.group)]
-        self.means, self.variances, responses, residuals, leftovers = map(
+        self.means, self.variances, responses, residuals, residual_responses = map(
             np.concatenate, zip(*parts, strict=True)
         )
         self.mean = self.weight @ self.means
@@ -142,18 +138,18 @@ class Mixture:
         # (row, node): the change of the mean for each unit of noise.
         self.response = np.tensordot(self.weight, responses, 1) + shifts @ (self.means - self.mean)
         # (row, row): the same for the fit of the data. It is also that fit's posterior covariance.
-        self.hat = np.eye(self.residual.size) - np.tensordot(self.weight, leftovers, 1)
+        self.hat = np.eye(self.residual.size) - np.tensordot(self.weight, residual_responses, 1)
         self.hat += shifts @ (self.residual - residuals)
         self.noise_variance = np.minimum((self.response**2).sum(axis=0), self.variance)
 
     @property
-    def tension(self) -> float:
+    def prior_chi2(self) -> float:
         """The least chi^2 of the data against a component's prior, spread included."""
-        return float(min((group.surprise**2).sum(axis=1).min() for group in self.groups))
+        return float(min((group.innovation**2).sum(axis=1).min() for group in self.groups))
 
     @property
     def directions(self) -> int:
-        """The degrees of freedom of `tension`."""
+        """The degrees of freedom of `prior_chi2`."""
         return self.groups[0].data.values.size
 
     @property
@@ -209,7 +205,7 @@ class Mixture:
         return curves, matching_noise(fits, variance, rng) @ axes.T @ self.response
 
 
-class Model(NamedTuple):
+class Fit(NamedTuple):
     """A posterior at the nodes, and the maps from there to the grid and to the problem's rows."""
 
     mixture: Mixture

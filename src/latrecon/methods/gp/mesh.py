@@ -7,11 +7,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from latrecon.base.arrays import Array
+from latrecon.base.quadrature import gauss_rule
 
+# Nodes to each local polynomial. Three Gauss nodes integrate its degree, five, exactly.
 STENCIL = 6
 # In the graded ends of the unit interval, x or 1 - x changes by e^GRADING from node to node.
 GRADING = 0.4
-_GAUSS_NODES, _GAUSS_WEIGHTS = np.polynomial.legendre.leggauss(3)
 
 
 def interpolation(place: Array, size: int) -> csr_array:
@@ -43,11 +44,9 @@ class UnitMesh:
 
     def quadrature(self, edges: Array) -> tuple[Array, csr_array]:
         """Points x, and the map from values at the nodes to the masses at those points."""
-        cuts = np.union1d(edges, self.x)
-        half = np.diff(cuts)[:, None] / 2
-        x = (cuts[:-1, None] + half * (_GAUSS_NODES + 1)).ravel()
+        x, weights = gauss_rule(np.union1d(edges, self.x), order=3)
         masses = interpolation(self.place(x), self.x.size)
-        masses.data *= np.repeat(half * _GAUSS_WEIGHTS, STENCIL)
+        masses.data *= np.repeat(weights, STENCIL)
         return x, masses
 
     def averaging(self, edges: Array) -> csr_array:

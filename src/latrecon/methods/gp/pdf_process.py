@@ -1,7 +1,7 @@
 """The prior for a PDF: f = N x^a (1 - x)^b (1 + g), with g one of several Gaussian processes.
 
 Given (a, b) and the process, everything is Gaussian. The integral over (a, b) is a sum over the
-cells of a lattice that follows the posterior, and within a cell f is linear in the exponents.
+cells of a cubature rule that follows the posterior, and within a cell f is linear in the exponents.
 """
 
 from functools import lru_cache
@@ -12,7 +12,7 @@ from scipy.special import softmax
 
 from latrecon.base.arrays import Array
 from latrecon.methods.gp.correlations import Kind, correlation, root_of
-from latrecon.methods.gp.gaussian_process import Measurements, Mixture, Model, Posteriors, Priors
+from latrecon.methods.gp.gaussian_process import Fit, IndependentData, Mixture, Posteriors, Priors
 from latrecon.methods.gp.mesh import UnitMesh, unit_mesh
 from latrecon.problem.problem import Problem
 
@@ -49,7 +49,7 @@ TEXTURES = {
 }
 # The search for (a, b) starts under the first of these. The others may favour distant exponents,
 # and also try a start of their own.
-SCOUTS = ("bumps", "rough", "free")
+START_TEXTURES = ("bumps", "rough", "free")
 
 
 @lru_cache(8)
@@ -74,19 +74,19 @@ def _roots(mesh: UnitMesh) -> dict[str, Array]:
     }
 
 
-class Lattice(NamedTuple):
+class Cubature(NamedTuple):
     """Cells that cover a two-dimensional unit normal."""
 
     points: Array
     step: float
 
     @classmethod
-    def of(cls, side: int, step: float) -> "Lattice":
+    def of(cls, side: int, step: float) -> "Cubature":
         points = np.indices((side, side)).reshape(2, -1).T - side // 2
         return cls(step * points[np.hypot(*points.T) < 0.5 * side], step)
 
 
-WIDE, COARSE, FINE = Lattice.of(9, 0.8), Lattice.of(3, 1.5), Lattice.of(5, 1.3)
+WIDE, COARSE, FINE = Cubature.of(9, 0.8), Cubature.of(3, 1.5), Cubature.of(5, 1.3)
 
 
 class Region(NamedTuple):
@@ -100,19 +100,19 @@ class _Shapes:
     def __init__(self, problem: Problem, mesh: UnitMesh, matrix: Array, weight: Array) -> None:
         self.matrix, self.weight = matrix, weight
         self.logs = np.array([np.log(mesh.x), np.log1p(-mesh.x)])
-        self.data = Measurements.of(problem, matrix, weight**-0.5)
+        self.data = IndependentData.of(problem, matrix, weight**-0.5)
         # N is estimated as if no datum were better than 5%, which a mere shape cannot match.
         mean, error = problem.mean, problem.whiten.scale
         size = np.abs(mean).max(initial=0.0, where=np.abs(mean) > SIGNIFICANT * error)
-        self.trust = 1 / (error**2 + (0.05 * size) ** 2)
-        self.target, self.power = self.trust * mean, self.trust @ (mean**2 + error**2)
+        self.precision = 1 / (error**2 + (0.05 * size) ** 2)
+        self.target, self.power = self.precision * mean, self.precision @ (mean**2 + error**2)
 
     def condition(
-        self, region: Region, lattice: Lattice, root: Array, odds: float
+        self, region: Region, cubature: Cubature, root: Array, odds: float
     ) -> tuple[Posteriors, Region]:
-        """The cells of a lattice over `region` given the data, and the region that they favour."""
-        places = np.clip(region.centre + lattice.points @ region.root.T, *LIMITS)
-        cell = region.root * lattice.step / 2
+        """The cells of a cubature over `region` given the data, and the region that they favour."""
+        places = np.clip(region.centre + cubature.points @ region.root.T, *LIMITS)
+        cell = region.root * cubature.step / 2
         powers = np.exp(places)
         shapes = np.exp((powers - 1) @ self.logs)
         shapes /= (shapes @ self.weight)[:, None]
@@ -120,7 +120,7 @@ class _Shapes:
         log_slopes = powers[..., None] * (self.logs - mean_logs[..., None])
 
         unit = shapes @ self.matrix.T
-        reach = unit**2 @ self.trust
+        reach = unit**2 @ self.precision
         mean = shapes * (unit @ self.target / reach)[:, None]
         # Unlike the mean, this keeps its size where f changes sign or drowns in noise.
         envelope = shapes * np.sqrt(self.power / reach)[:, None]
@@ -131,19 +131,19 @@ class _Shapes:
         cells = Posteriors(priors, self.data)
 
         share, gain = softmax(cells.log_weight), cells.whitener @ cells.response[..., -2:]
-        places += (cells.surprise[:, None] @ gain)[:, 0] @ cell.T
+        places += (cells.innovation[:, None] @ gain)[:, 0] @ cell.T
         centre = share @ places
         within = (1 + 1e-6) * np.eye(2) - np.tensordot(share, gain.mT @ gain, 1)
         covariance = ((places - centre).T * share) @ (places - centre) + cell @ within @ cell.T
         return cells, Region(centre, np.linalg.cholesky(covariance))
 
     def follow(self, region: Region, root: Array, odds: float) -> Posteriors:
-        for lattice in (COARSE, COARSE, FINE):
-            cells, region = self.condition(region, lattice, root, odds)
+        for cubature in (COARSE, COARSE, FINE):
+            cells, region = self.condition(region, cubature, root, odds)
         return cells
 
 
-def pdf_model(problem: Problem) -> Model:
+def fit_pdf(problem: Problem) -> Fit:
     edges = problem.grid.edges
     density = int(np.clip(2 * np.abs(problem.data.points).max(), 80, 400))
     mesh = unit_mesh(density, 10 ** np.clip(np.floor(np.log10(edges[1])), -40, -12))
@@ -152,13 +152,13 @@ def pdf_model(problem: Problem) -> Model:
     shapes, roots = _Shapes(problem, mesh, matrix, np.gradient(mesh.x)), _roots(mesh)
 
     anywhere = Region(CENTRE, np.diag(SPREAD))
-    starts = {name: shapes.condition(anywhere, WIDE, roots[name], 1.0)[1] for name in SCOUTS}
+    starts = {n: shapes.condition(anywhere, WIDE, roots[n], 1.0)[1] for n in START_TEXTURES}
     groups = []
     for name, texture in TEXTURES.items():
-        scouts = [scout for scout in SCOUTS if scout in (SCOUTS[0], name)]
-        found = [shapes.follow(starts[scout], roots[name], texture.odds) for scout in scouts]
+        regions = [start for key, start in starts.items() if key in (START_TEXTURES[0], name)]
+        found = [shapes.follow(region, roots[name], texture.odds) for region in regions]
         groups.append(max(found, key=lambda cells: np.logaddexp.reduce(cells.log_weight)))
     mixture = Mixture(groups)
     leading = int(np.argmax(mixture.shares))
     diagnostics = {"prior": "pdf", "texture": list(TEXTURES)[leading]}
-    return Model(mixture, mesh.averaging(edges), matrix, diagnostics)
+    return Fit(mixture, mesh.averaging(edges), matrix, diagnostics)

@@ -10,17 +10,19 @@ from scipy.sparse import csr_array, diags_array, eye_array
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.methods.gp.correlations import Kind, correlation, root_of
-from latrecon.methods.gp.gaussian_process import Measurements, Mixture, Model, Posteriors, Priors
+from latrecon.methods.gp.gaussian_process import Fit, IndependentData, Mixture, Posteriors, Priors
 from latrecon.methods.gp.mesh import interpolation
 from latrecon.problem.problem import Problem
 
 # A grid of up to this many points is used as it is; a larger one is interpolated from nodes.
 USUAL_NODES = 400
+# The cost grows as the cube of the nodes. A rougher process needs more of them.
 MAX_NODES = 1000
 NODES_PER_LENGTH = {"squared_exponential": 16, "matern52": 32, "matern32": 64, "exponential": 512}
 # The values that are summed over: as shares of the grid's range, and of the flat default model.
 LENGTHS = 2.0 ** np.arange(-7, 0)
 AMPLITUDES = 1.5 ** np.arange(-20, 25)
+# For spectra: how far the envelope may rise above the flat model where no datum holds it down.
 CEILINGS = 10.0 ** np.arange(0, 4)
 SPECTRUM_AMPLITUDES = 2.0 ** np.arange(-5, 5)
 
@@ -56,7 +58,7 @@ def _users_root(function: Callable[[Any, Any], Any], nodes: Array) -> Array:
     raise LatreconError(f"{remedy}, but this one is not finite, symmetric and positive")
 
 
-def _mixture(data: Measurements, envelopes: Array, roots: list[Array]) -> Mixture:
+def _mixture(data: IndependentData, envelopes: Array, roots: list[Array]) -> Mixture:
     """Every envelope with every root, at zero mean and equal odds."""
     count, nodes = envelopes.shape
     odds, mean, shifts = np.zeros(count), np.zeros((count, nodes)), np.empty((count, 0, nodes))
@@ -67,13 +69,13 @@ def _geometric_mean(mixture: Mixture, values: Array) -> float:
     return float(np.exp(mixture.weight @ np.log(values)))
 
 
-def stationary_model(
+def fit_stationary(
     problem: Problem,
     mean: Array,
     covariance: Kind | Callable[[Any, Any], Any],
     amplitude: float | None,
     length: float | None,
-) -> Model:
+) -> Fit:
     """f = mean + amplitude * g. An amplitude or a length that is None is summed over."""
     x = problem.grid.x
     lengths = np.ptp(x) * LENGTHS if length is None else np.array([length])
@@ -91,7 +93,7 @@ def stationary_model(
         roots = [_root(covariance, nodes, each) for each in lengths]
     amplitudes = problem.flat_level * AMPLITUDES if amplitude is None else np.array([amplitude])
     matrix = problem.matrix @ to_grid
-    data = Measurements.of(problem, matrix, np.ones(nodes.size), problem.matrix @ mean)
+    data = IndependentData.of(problem, matrix, np.ones(nodes.size), problem.matrix @ mean)
     mixture = _mixture(data, np.outer(amplitudes, np.ones(nodes.size)), roots)
     diagnostics: dict[str, Any] = {
         "prior": "stationary",
@@ -99,10 +101,10 @@ def stationary_model(
     }
     if not callable(covariance):
         diagnostics["length"] = _geometric_mean(mixture, lengths[mixture.group])
-    return Model(mixture, to_grid, matrix, diagnostics, interpolates=True)
+    return Fit(mixture, to_grid, matrix, diagnostics, interpolates=True)
 
 
-def spectrum_model(problem: Problem) -> Model:
+def fit_spectrum(problem: Problem) -> Fit:
     """f = envelope * g. The envelope falls where even a small f would overshoot some datum."""
     x, level = problem.grid.x, problem.flat_level
     nodes, to_grid = _nodes(x, USUAL_NODES)
@@ -117,7 +119,7 @@ def spectrum_model(problem: Problem) -> Model:
     envelopes = (SPECTRUM_AMPLITUDES[:, None, None] * shapes).reshape(-1, nodes.size)
 
     matrix, lengths = problem.matrix @ to_grid, np.ptp(x) * LENGTHS
-    data = Measurements.of(problem, matrix, np.ones(nodes.size))
+    data = IndependentData.of(problem, matrix, np.ones(nodes.size))
     mixture = _mixture(data, envelopes, [_root("matern32", nodes, each) for each in lengths])
     diagnostics = {"prior": "spectrum", "length": _geometric_mean(mixture, lengths[mixture.group])}
-    return Model(mixture, to_grid, matrix, diagnostics)
+    return Fit(mixture, to_grid, matrix, diagnostics)

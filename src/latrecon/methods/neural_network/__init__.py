@@ -25,17 +25,16 @@ from latrecon.solvers.resampling import unit_noise
 FAMILIES = ("pdf",)
 
 # No combination of the data is fitted more closely than this share of their size.
-FINEST = 1e-6
+RELATIVE_ERROR_FLOOR = 1e-6
+# Limits on the work: a step costs the cube of the parameters, and each refit many steps.
 MAX_PARAMETERS = 400
 MAX_REFITS = 100_000
 
+Neurons = Annotated[int, Field(ge=1, le=100)]
+
 
 class Options(BaseOptions):
-    geometry: Annotated[tuple[Annotated[int, Field(ge=1, le=100)], ...], Field(min_length=3)] = (
-        1,
-        3,
-        1,
-    )
+    geometry: tuple[Neurons, ...] = Field((1, 3, 1), min_length=3)
     """Neurons in each layer, from the one input to the one output. The paper has [1, 3, 1],
     [1, 4, 1] and [1, 2, 2, 1]."""
     preconditioner: Preconditioner = "auto"
@@ -126,9 +125,8 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
             np.repeat(each, options.replicas, axis=0) for each in (parameters, anchors)
         )
         refits, _ = trainer.fit(starts, anchors, np.tile(replicas, (len(parameters), 1)))
-        means = (
-            shape * sum(map(on_grid.output, np.split(refits, len(parameters)))) / len(parameters)
-        )
+        by_network = np.split(refits, len(parameters))
+        means = shape * sum(map(on_grid.output, by_network)) / len(parameters)
         estimate.draws = estimate.value + means - means.mean(axis=0)
     return estimate
 
@@ -148,7 +146,7 @@ def network_rows(problem: Problem, exponents: tuple[float, float]) -> tuple[Arra
 def metric(problem: Problem, correlated: bool) -> Array:
     """A whitening matrix whose weights stay within reach of the normal equations."""
     whiten, size = problem.whiten, np.abs(problem.mean).max()
-    floor = FINEST * size
+    floor = RELATIVE_ERROR_FLOOR * size
     root = whiten.colour(np.eye(problem.mean.size)) if correlated else np.diag(whiten.scale)
     # Exact rows are held tightly here, and met exactly afterwards.
     tight = 0.1 * whiten.scale[~whiten.exact].min() if not whiten.exact.all() else 100 * floor

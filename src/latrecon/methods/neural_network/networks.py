@@ -13,9 +13,10 @@ from latrecon.base.arrays import Array
 
 # Jacobian entries to a batch, which keeps the work in the processor's cache.
 BATCH_ENTRIES = 400_000
-FIRST_DAMPING = 1e-2
-# A fit ends after three steps that change its cost by less than this share of cost + 1.
-TOLERANCE = 1e-3
+# Marquardt's damping: its start as a share of the cost, and its factor after a gain and a loss.
+FIRST_DAMPING, AFTER_GAIN, AFTER_LOSS = 1e-2, 0.2, 4.0
+# A fit ends after so many steps that change its cost by less than this share of cost + 1.
+PATIENCE, TOLERANCE = 3, 1e-3
 
 
 class Networks:
@@ -31,7 +32,7 @@ class Networks:
         start = 0
         for before, after in self.layers:
             stop = start + (before + 1) * after
-            yield parameters[:, start:stop].reshape(-1, after, before + 1, *parameters.shape[2:])
+            yield parameters[:, start:stop].reshape(-1, after, before + 1)
             start = stop
 
     def activations(self, parameters: Array) -> list[Array]:
@@ -92,7 +93,7 @@ class Trainer:
         layers, residual = self._residual(now, target)
         cost = self._cost(residual, now - anchor)
         damping = FIRST_DAMPING * cost + 1e-9
-        calm = np.zeros(len(start), int)
+        small_steps = np.zeros(len(start), int)
         identity = np.eye(self.networks.size)
         for _ in range(self.steps):
             jacobian = self.networks.jacobian(now, layers, self.matrix)
@@ -115,15 +116,15 @@ class Trainer:
             ):
                 old[better] = new[better]
             cost = cost - np.maximum(gain, 0.0)
-            damping = damping * np.where(better, 0.2, 4.0)
+            damping = damping * np.where(better, AFTER_GAIN, AFTER_LOSS)
             small = np.abs(gain) < TOLERANCE * (cost + 1.0)
-            calm = np.where(small, calm + 1, calm * ~better)
+            small_steps = np.where(small, small_steps + 1, small_steps * ~better)
             fitted[active], chi2[active] = now, np.vecdot(residual, residual)
-            going = calm < 3
+            going = small_steps < PATIENCE
             if not going.any():
                 break
             if not going.all():
-                active, calm, damping = active[going], calm[going], damping[going]
+                active, small_steps, damping = active[going], small_steps[going], damping[going]
                 now, anchor, target, residual, cost, *layers = (
                     each[going] for each in (now, anchor, target, residual, cost, *layers)
                 )

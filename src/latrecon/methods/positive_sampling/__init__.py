@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
+from scipy.sparse import csr_array
 
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
@@ -20,8 +21,11 @@ FAMILIES = ("pdf",)
 
 # Chains count as mixed within these limits.
 MAX_R_HAT, MIN_ESS, MAX_DIVERGENT = 1.05, 100, 0.01
+# Mixing is judged on averages over so many bins, each as wide as the default `bin_width`.
 WATCHED_BINS = 20
-KEPT_DRAWS = 200
+# The chains are thinned to so many draws for the result, and for the quantiles of its band.
+KEPT_DRAWS, BAND_DRAWS = 200, 4000
+# Numbers that the sampler holds: 480 MB.
 MAX_STORED = 60_000_000
 
 
@@ -109,8 +113,6 @@ def _require_proper(problem: Problem) -> None:
 
 def bin_averages(curves: Array, edges: Array, low: Array, high: Array) -> Array:
     """Averages over [low, high] of step functions on `edges`, along the last axis."""
-    from scipy.sparse import csr_array
-
     first = np.clip(np.searchsorted(edges, low, "right") - 1, 0, edges.size - 2)
     counts = np.clip(np.searchsorted(edges, high), first + 1, edges.size - 1) - first
     row = np.repeat(np.arange(low.size), counts)
@@ -139,7 +141,7 @@ def _add_band(
     centres = (edges[1:] + edges[:-1]) / 2
     low = np.clip(np.minimum(centres - width / 2, edges[:-1]), 0.0, 1.0)
     high = np.clip(np.maximum(centres + width / 2, edges[1:]), 0.0, 1.0)
-    step = -(-len(draws) // 4000)
+    step = -(-len(draws) // BAND_DRAWS)
     smooth, smooth_noise = (bin_averages(part[::step], edges, low, high) for part in (draws, noise))
     smooth -= smooth.mean(axis=0)
     tails = (1 - np.array(LEVELS)) / 2

@@ -20,11 +20,11 @@ from latrecon.solvers.newton import Newton, with_enough_precision
 from latrecon.solvers.priors import PositivePrior
 
 # A direction is solved for if the data narrow it by more than this factor.
-STIFF = 1.5
-# m has the density prod (s e^-s)^TETHER with s = 1 + V m, which keeps s away from zero.
-TETHER = 6.0
+MIN_STIFFNESS = 1.5
+# m has the density prod (s e^-s)^GAMMA_POWER with s = 1 + V m, which keeps s away from zero.
+GAMMA_POWER = 6.0
 # The density of a z beyond this is below e^-200, and e^z would soon overflow.
-FARTHEST = 200.0
+MAX_Z = 200.0
 
 
 class _FlatPrior(PositivePrior):
@@ -53,7 +53,7 @@ class FlatPosterior:
         self.centre, self.points = u / system.scale, u.size
         left, singular, right = np.linalg.svd(system.matrix * u, full_matrices=False)
         residual = (system.matrix @ u - system.target) @ left
-        stiff = singular > STIFF
+        stiff = singular > MIN_STIFFNESS
         stiff[0] = True
         soft = ~stiff & (singular * (1 + np.abs(residual)) > 1e-8)
         self.modes = np.ascontiguousarray(right[stiff])
@@ -91,7 +91,7 @@ class FlatPosterior:
 
     def log_density(self, position: Array) -> tuple[float, Array]:
         """The logarithm of the density up to a constant, and its gradient."""
-        if not position[: self.points].max() < FARTHEST:
+        if not position[: self.points].max() < MAX_Z:
             return -np.inf, np.zeros(self.size)
         grown, y, stretch, inverse = self._unfold(position)
         if not stretch.min() > 0:
@@ -100,12 +100,21 @@ class FlatPosterior:
         soft_miss = self.soft_rows @ (y * stretch) + self.soft_offset
         # ln(dy/dz) = z - y.
         value = (
-            (position[: self.points] - y + (TETHER + 1) * np.log(stretch) - TETHER * stretch).sum()
+            (
+                position[: self.points]
+                - y
+                + (GAMMA_POWER + 1) * np.log(stretch)
+                - GAMMA_POWER * stretch
+            ).sum()
             + 2 * np.log(inverse.diagonal()).sum()
             - (stiff_miss @ stiff_miss + soft_miss @ soft_miss) / 2
         )
         pull = soft_miss @ self.soft_rows
-        adjoint = inverse @ (self.modes @ ((TETHER + 1) / stretch - TETHER - pull * y)) @ inverse
+        adjoint = (
+            inverse
+            @ (self.modes @ ((GAMMA_POWER + 1) / stretch - GAMMA_POWER - pull * y))
+            @ inverse
+        )
         whitened = dtrmm(1.0, inverse, self.modes.T, side=1, lower=1, trans_a=1).T
         leverage = np.einsum("kl,kl->l", whitened, whitened)
         resistance = stretch * (pull + adjoint @ self.modes) + leverage

@@ -35,14 +35,13 @@ def sample(
     log_density: Callable[[Array], tuple[float, Array]],
     start: Callable[[int], Array],
     record: Callable[[Array], Array],
-    *,
-    chains: int,
     warmup: int,
-    draws: int,
-    seed: int,
-    target_accept: float = 0.8,
+    **settings: float,
 ) -> Chains:
-    """Run chains from start(seed), and keep record(position) for each draw."""
+    """Run chains from start(seed), and keep record(position) for each draw.
+
+    The `settings` are those of nutpie.sample, such as chains, draws and seed.
+    """
     nutpie, _ = _libraries()
     first = start(0)
     model = nutpie.compiled_pyfunc.from_pyfunc(
@@ -57,15 +56,12 @@ def sample(
     # The density holds the interpreter's lock, so further cores would only contend for it.
     run = nutpie.sample(
         model,
-        chains=chains,
         tune=warmup,
-        draws=draws,
-        seed=seed,
         cores=1,
-        target_accept=target_accept,
         save_warmup=False,
         progress_bar=False,
         blocking=False,
+        **settings,
     )
     try:
         # A blocking call would swallow Ctrl-C and return the unfinished chains.

@@ -11,10 +11,11 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
+from latrecon.base.quadrature import gauss_rule
 from latrecon.options import BaseOptions
 from latrecon.problem.kernels import Laplace
 from latrecon.scenarios.base import Truth
-from latrecon.scenarios.distribution import Distribution, apply_kernel, gauss_rule
+from latrecon.scenarios.distribution import Distribution, apply_kernel
 from latrecon.scenarios.htl.gluons import (
     gluon_spectrum,
     log_correlator_kernel,

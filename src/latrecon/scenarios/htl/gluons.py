@@ -6,23 +6,28 @@ Everything is in units of the Debye mass m, and per unit of the coupling a = g^2
 import numpy as np
 
 from latrecon.base.arrays import Array
-from latrecon.scenarios.distribution import gauss_rule
+from latrecon.base.quadrature import gauss_rule
 
+# Gauss nodes to a panel.
 ORDER = 12
+# Below this z the closed forms cancel, and their Taylor series take over.
+SMALL_Z = 0.05
 
 
 def longitudinal_average(z: Array) -> Array:
     """F_L = 1 - sin(z)/z."""
-    series = z**2 / 6 * (1 - z**2 / 20 * (1 - z**2 / 42))
-    return np.where(z < 0.05, series, 1 - np.sinc(z / np.pi))
+    average, small = 1 - np.sinc(z / np.pi), z[z < SMALL_Z]
+    average[z < SMALL_Z] = small**2 / 6 * (1 - small**2 / 20 * (1 - small**2 / 42))
+    return average
 
 
 def transverse_average(z: Array) -> Array:
     """F_T = z Si(z) + cos(z) + sin(z)/z - 2."""
     from scipy.special import sici
 
-    series = z**2 / 3 - z**4 / 180 + z**6 / 12600
-    return np.where(z < 0.05, series, z * sici(z)[0] + np.cos(z) + np.sinc(z / np.pi) - 2)
+    average, small = z * sici(z)[0] + np.cos(z) + np.sinc(z / np.pi) - 2, z[z < SMALL_Z]
+    average[z < SMALL_Z] = small**2 / 3 - small**4 / 180 + small**6 / 12600
+    return average
 
 
 def log_correlator_kernel(tau: Array, q: Array, beta: float) -> Array:

@@ -10,7 +10,7 @@ from latrecon.base.arrays import Array
 from latrecon.scenarios.htl.gluons import log_correlator_kernel
 
 # Below this share of its maximum, a transform is rounding noise.
-NOISE = 1e-13
+ROUNDING_FLOOR = 1e-13
 
 
 def real_time_spectrum(
@@ -34,7 +34,7 @@ def real_time_spectrum(
         return hfft(np.exp(exponent).conj(), size)[: size // 2] * step / (2 * np.pi)
 
     rho = transform(0.0)
-    end = spacing * np.flatnonzero(rho > NOISE * rho.max())[-1]
+    end = spacing * np.flatnonzero(rho > ROUNDING_FLOOR * rho.max())[-1]
     edges = np.unique(np.append(sharp, np.linspace(0, end, 400)).clip(0, end))
     finer = np.interp(np.arange(0, edges.size - 0.99, 1 / 8), np.arange(edges.size), edges)
     kept = np.unique(np.rint(finer / spacing).astype(int))

@@ -14,10 +14,10 @@ from latrecon.base.errors import LatreconError
 from latrecon.options import BaseOptions, FileName
 from latrecon.problem.kernels import Cosine
 from latrecon.scenarios.base import Truth
-from latrecon.scenarios.distribution import PDF_PANELS, Distribution, cosine_slope, truth_of
+from latrecon.scenarios.distribution import PDF_PANELS, Distribution, truth_of
 from latrecon.scenarios.lhapdf_extract import SET_NAME, ExtractionError, extract, parse_members
 from latrecon.scenarios.pdf import embedded_coefficients as embedded
-from latrecon.scenarios.pdf_members import core_type, truth_members
+from latrecon.scenarios.pdf.members import core_type, truth_members
 
 EMBEDDED = "embedded"
 _TABLE_KEYS = ("x", "xq", "set", "members", "set_size", "scale_gev", "extrapolated", "error_type")
@@ -75,7 +75,7 @@ def pdf_truth(options: PdfOptions, times_x: bool) -> Truth:
     if masses.shape[0] > 1 and core_type(attrs["pdf_error_type"]) == "replicas":
         ensemble = Distribution(members, panels)
         fields["replicas"] = partial(ensemble.transform, Cosine())
-        fields["replica_slopes"] = partial(ensemble.transform, cosine_slope)
+        fields["replica_slopes"] = partial(ensemble.transform, Cosine().slope)
     return truth_of(Distribution(lambda x: members(x).mean(axis=0), panels), attrs=attrs, **fields)
 
 

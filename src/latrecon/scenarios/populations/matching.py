@@ -20,7 +20,7 @@ from latrecon.scenarios.populations.members import CUTOFF
 # threshold. Each has this prior width.
 TILTS, TILT_SIZE = 7, 1.5
 # The match aims at this RMS miss of log D.
-TOLERANCE = 0.03
+RMS_MISS = 0.03
 # The share of the grid above its threshold that a spectrum takes up: least, and usual.
 LEAST_SHARE, USUAL_SHARE = 0.01, 0.5
 _PROBE_POINTS, _PROBE_BINS = 48, 150
@@ -108,7 +108,7 @@ def matched(sources: Sequence[Distribution], problem: Problem) -> list[Placed]:
     size = np.maximum(sign * data.mean[rows], 0.0)
     # asinh is a logarithm where there is a signal, and asks only for no signal where there is none.
     unit = np.maximum(3 * problem.whiten.scale[rows], 1e-3 * size)
-    target, weight = np.arcsinh(size / unit), 1 / (TOLERANCE * np.sqrt(rows.size))
+    target, weight = np.arcsinh(size / unit), 1 / (RMS_MISS * np.sqrt(rows.size))
 
     def tiled(threshold: float, share: float, rest: float, tilt: float) -> Array:
         return np.tile([threshold, share, rest, *[tilt] * TILTS], len(branches))
