@@ -5,7 +5,8 @@ from project import ROOT
 from synthetic_study import fail, make_summary
 
 from latrecon.analysis.finished_study import FinishedStudy
-from latrecon.calibration import ratio, tables
+from latrecon.analysis.verdict import ratio
+from latrecon.calibration import tables
 from latrecon.methods import NAMES
 from latrecon.study.config import parse_config
 

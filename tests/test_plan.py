@@ -1,4 +1,6 @@
 import argparse
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -173,3 +175,24 @@ def test_each_run_is_scored_against_its_own_smeared_truth(tmp_path):
     curves = xr.load_dataset(folder / "curves.nc", group="scenario_0")
     curves.assign(run_reference=curves["value"]).to_netcdf(folder / "curves.nc", group="scenario_0")
     assert settings(plan(folder, **target)) == [(10, 12, 1e-2, "good")]
+
+
+def test_a_new_sweep_axis_needs_only_its_entry_in_the_table(tmp_path):
+    summary = make_summary(nu_max=(20,), noise=(1e-2,))
+    runs = summary[[name for name in summary if "realisation" in summary[name].dims]]
+    summary.update(runs.expand_dims(extent=[24, 48]).copy(deep=True))
+    summary["rms_error"].loc[{"extent": 48}] /= 10
+    summary.to_netcdf(tmp_path / "summary.nc")
+    program = """
+from latrecon.scenarios.settings import SETTINGS
+SETTINGS["extent"] = {}
+from latrecon.plan import plan
+from latrecon.report.page import write_report
+write_report(["."], "report.html")
+print(*(plan(".", below=limit).advice[0].choices[0].extent for limit in (0.08, 0.008)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path).split() == [
+        b"24",
+        b"48",
+    ]
+    assert "extent = 48" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -1,10 +1,9 @@
 """What differs between judging a PDF and judging a spectrum."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Family:
+class Family(NamedTuple):
     # The sweep axes that its data do not depend on. Results repeat along them, and count once.
     idle_axes: tuple[str, ...]
     # The score of the whole curve, by which methods are ranked.

@@ -1,5 +1,6 @@
 """Read the files of a finished study, lazily."""
 
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -27,8 +28,7 @@ class FinishedStudy:
     """From a study's folder, its summary.nc, or that summary as a dataset."""
 
     def __init__(self, source: str | Path | xr.Dataset) -> None:
-        self._opened: list[Any] = []
-        self._curves: netCDF4.Dataset | None = None
+        self._files = ExitStack()
         if isinstance(source, xr.Dataset):
             # It may be a selection, whose positions are no longer those of curves.nc.
             self.summary, path = source, None
@@ -49,21 +49,21 @@ class FinishedStudy:
             summary = xr.open_dataset(path, engine="netcdf4", drop_variables=["reason"])
         except OSError as error:
             raise LatreconError(f"cannot read {path}: {error.strerror}; {_REMEDY}") from None
-        self._opened.append(summary)
-        return summary
+        return self._files.enter_context(summary)
 
     @property
     def has_curves(self) -> bool:
         return self._curves_path is not None and self._curves_path.exists()
 
-    def _group(self, truth: int) -> netCDF4.Group:
+    @cached_property
+    def _groups(self) -> dict[str, netCDF4.Group]:
+        """Opening reads the layout of every group, so it is done once."""
         if not self.has_curves:
             raise LatreconError(f"this needs the study's curves.nc; {_REMEDY}")
-        # Opening reads the layout of every group, so it is done once.
-        if self._curves is None:
-            self._curves = netCDF4.Dataset(str(self._curves_path))
-            self._opened.append(self._curves)
-        return self._curves.groups[f"scenario_{truth}"]
+        return self._files.enter_context(netCDF4.Dataset(str(self._curves_path))).groups
+
+    def _group(self, truth: int) -> netCDF4.Group:
+        return self._groups[f"scenario_{truth}"]
 
     def curves(self, truth: int) -> xr.Dataset:
         return xr.open_dataset(xr.backends.NetCDF4DataStore(self._group(truth)))
@@ -88,5 +88,4 @@ class FinishedStudy:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for file in self._opened:
-            file.close()
+        self._files.close()

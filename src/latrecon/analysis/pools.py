@@ -1,15 +1,13 @@
 """A finished study, cut into the pools that are judged apart: one truth, or a population."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from typing import Any
 
 import numpy as np
-import xarray as xr
 from numpy.typing import NDArray
 
-from latrecon.analysis.families import FAMILIES, Family
+from latrecon.analysis.families import FAMILIES
 from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.analysis.sweep import (
     AXES,
@@ -26,42 +24,34 @@ FAILURES = ("failed", "poor_fit")
 # Only so many pools of a study get figures; the report's tables hold all.
 MOST_DRAWN = 24
 
+ALL_BUT_METHOD = (*SWEEP, TRUTH, REALISATION)
 Mask = NDArray[np.bool_]
 
 
-@dataclass(frozen=True, eq=False)
 class Pool:
-    """The runs on some truths. `latrecon.analysis.sweep` has the layout of their arrays."""
+    """The runs on `truths`, which are positions along the scenarios of the study's summary.
 
-    study: FinishedStudy
-    label: str
-    # Positions along the summary's scenario dimension.
-    truths: tuple[int, ...]
+    latrecon.analysis.sweep has the layout of its arrays.
+    """
 
-    @property
-    def summary(self) -> xr.Dataset:
-        return self.study.summary
+    def __init__(self, study: FinishedStudy, label: str, truths: tuple[int, ...]) -> None:
+        self.study, self.summary, self.label, self.truths = study, study.summary, label, truths
+        self.family = str(self.summary["family"].values[truths[0]])
+        self.traits = FAMILIES[self.family]
+        # The sweep axes that its data depend on.
+        self.axes = [axis for axis in AXES if axis not in self.traits.idle_axes]
+        self.methods = [str(label) for label in self.summary["method"].values]
+        self.status = self.runs("status")
+        self.succeeded: Mask = self.status == "ok"
+        self.failed = np.isin(self.status, FAILURES)
+        self.attempted = self.succeeded | self.failed
+        # Whether each method was run at each setting.
+        self.tried = np.asarray(self.attempted.any(axis=(TRUTH, REALISATION)))
+        self.tried_methods: list[int] = np.flatnonzero(self.tried.any(axis=SWEEP)).tolist()
 
     @cached_property
     def attrs(self) -> dict[str, Any]:
         return self.study.truth_attrs(self.truths[0])
-
-    @cached_property
-    def family(self) -> str:
-        return str(self.summary["family"].values[self.truths[0]])
-
-    @property
-    def traits(self) -> Family:
-        return FAMILIES[self.family]
-
-    @property
-    def axes(self) -> list[str]:
-        """The sweep axes that its data depend on."""
-        return [axis for axis in AXES if axis not in self.traits.idle_axes]
-
-    @cached_property
-    def methods(self) -> list[str]:
-        return [str(label) for label in self.summary["method"].values]
 
     def window(self, truth: int) -> tuple[float, float]:
         low, high = (self.summary[key].values[truth] for key in ("window_low", "window_high"))
@@ -73,30 +63,9 @@ class Pool:
         return stored.load().transpose(*AXES, "method", "scenario", "realisation").values
 
     @cached_property
-    def status(self) -> np.ndarray:
-        return self.runs("status")
-
-    @cached_property
-    def succeeded(self) -> Mask:
-        return self.status == "ok"
-
-    @cached_property
-    def failed(self) -> Mask:
-        return np.isin(self.status, FAILURES)
-
-    @cached_property
-    def tried(self) -> Mask:
-        """Whether each method was run at each setting."""
-        return np.asarray((self.succeeded | self.failed).any(axis=(TRUTH, REALISATION)))
-
-    @cached_property
-    def tried_methods(self) -> list[int]:
-        return np.flatnonzero(self.tried.any(axis=SWEEP)).tolist()
-
-    @cached_property
     def smeared(self) -> Mask:
         """The methods that are scored against a smeared truth."""
-        return np.asarray((self.runs("smeared") == 1).any(axis=(*SWEEP, TRUTH, REALISATION)))
+        return np.asarray((self.runs("smeared") == 1).any(ALL_BUT_METHOD))
 
     def method_label(self, method: int) -> str:
         return self.methods[method] + (" (smeared)" if self.smeared[method] else "")
@@ -105,24 +74,20 @@ class Pool:
         return score in self.summary and bool(np.isfinite(self.runs(score)).any())
 
     def scores(self, score: str) -> Array:
+        """Of each run, with infinity for a failed one, and NaN where there is nothing to judge.
+
+        A run that lacks a score which its method gives elsewhere has failed at that score.
+        """
         values = self.runs(score)
-        marked = self.mark_failures(values)
+        scored = self.succeeded & np.isfinite(values)
+        gives_it = scored.any(ALL_BUT_METHOD, keepdims=True)
+        never_works = ~self.succeeded.any(ALL_BUT_METHOD, keepdims=True)
+        missing = self.attempted & (gives_it | never_works)
         if score.startswith("coverage"):
             # A truth with a pole has no height to cover, which is not the method's failure.
             runs = (*SWEEP, REALISATION)
             worked = self.succeeded.any(runs, keepdims=True)
-            return np.where(worked & np.isnan(values).all(runs, keepdims=True), np.nan, marked)
-        return marked
-
-    def mark_failures(self, values: np.ndarray) -> Array:
-        """`values` with infinity for a failed run, and NaN where there is nothing to judge.
-
-        A run that lacks a score which its method gives elsewhere has failed at that score.
-        """
-        scored = self.succeeded & np.isfinite(values)
-        gives_it = scored.any(axis=(*SWEEP, TRUTH, REALISATION), keepdims=True)
-        never_works = ~self.succeeded.any(axis=(*SWEEP, TRUTH, REALISATION), keepdims=True)
-        missing = (self.succeeded | self.failed) & (gives_it | never_works)
+            missing &= ~(worked & np.isnan(values).all(runs, keepdims=True))
         return np.where(scored, values, np.where(missing, np.inf, np.nan)).astype(float)
 
     @cached_property
@@ -164,23 +129,19 @@ class Pool:
     def coordinates(self, setting: SweepIndex) -> dict[str, float]:
         """The value of each axis, or NaN if the data do not depend on it."""
         return {
-            axis: float(self.axis_values(axis)[position]) if axis in self.axes else np.nan
+            axis: self.summary[axis].values[position].item() if axis in self.axes else np.nan
             for axis, position in positions(setting).items()
         }
 
 
 def pools(study: FinishedStudy) -> list[Pool]:
-    """Every pool, in the order of the study's scenarios."""
-    summary = study.summary
-    members: dict[tuple[str, str], list[int]] = {}
-    found = []
-    columns = (summary[name].values.tolist() for name in ("scenario", "population", "family"))
+    """Every pool of `study`, in the order of its scenarios."""
+    members: dict[tuple[str, str, bool], list[int]] = {}
+    columns = (study.summary[name].values.tolist() for name in ("scenario", "population", "family"))
     for truth, (label, population, family) in enumerate(zip(*columns, strict=True)):
-        if population:
-            members.setdefault((population, family), []).append(truth)
-        else:
-            found.append(Pool(study, label, (truth,)))
-    for (population, _), truths in members.items():
-        count = f"{len(truths)} truth{'s' * (len(truths) > 1)}"
-        found.append(Pool(study, f"{population} ({count})", tuple(truths)))
-    return sorted(found, key=lambda pool: pool.truths)
+        members.setdefault((population or label, family, bool(population)), []).append(truth)
+    found = []
+    for (name, _, is_population), truths in members.items():
+        count = f" ({len(truths)} truth{'s' * (len(truths) > 1)})"
+        found.append(Pool(study, name + count * is_population, tuple(truths)))
+    return found

@@ -47,6 +47,10 @@ class Average(NamedTuple):
         return Average(*(field[index] for field in self))
 
     @property
+    def error(self) -> Array:
+        return self.high - self.centre
+
+    @property
     def reliable(self) -> np.ndarray:
         return (self.runs > 0) & (self.failures <= TOLERATED_FAILURES * self.runs)
 
@@ -82,6 +86,15 @@ def mean(values: Array) -> Average:
     """Over the runs that succeeded: for shares and counts, which have no worst value."""
     centre, error, _ = _mean_and_error(values)
     return Average(centre, centre - error, centre + error, *_counts(values))
+
+
+def ratio(above: Array, below: Array) -> Average:
+    """Of the means of `above` and `below`, over the runs that have both."""
+    above, below = above + 0 * below, below + 0 * above
+    top, bottom = mean(above), mean(below)
+    centre = top.centre / bottom.centre
+    error = np.abs(mean(above - centre * below).high / bottom.centre)
+    return top._replace(centre=centre, low=centre - error, high=centre + error)
 
 
 def over_settings(values: Array) -> Array:
@@ -120,6 +133,7 @@ class Ranking:
 
 
 def rank(pool: Pool, score: str) -> dict[SweepIndex, Ranking]:
+    """The methods of `pool` by their `score`, at each setting that was run."""
     values = pool.scores(score)
     errors = median(values)
     return {s: _rank(values[s], errors.at(s), ~pool.smeared) for s in pool.settings}
@@ -148,9 +162,15 @@ def coverage(pool: Pool) -> tuple[Average, Average]:
     return inner, outer
 
 
+def bands(pool: Pool) -> list[tuple[Average, Average]]:
+    """`coverage`, method by method."""
+    inner, outer = coverage(pool)
+    return [(inner.at(method), outer.at(method)) for method in range(len(pool.methods))]
+
+
 def covers(inner: Average, outer: Average) -> bool:
     """Whether one method's bands are calibrated or wider, even if the runs cannot say which."""
-    least = inner.centre - 2 * (inner.high - inner.centre)
+    least = inner.centre - 2 * inner.error
     ample = inner.reliable and least >= FAIR_68[0] and outer.centre >= FAIR_95
     return bool(ample) or judge_bands(inner, outer) == "calibrated"
 
@@ -161,7 +181,7 @@ def judge_bands(inner: Average, outer: Average) -> str:
         return "not scored"
     if not inner.reliable:
         return "fails too often"
-    inner_margin, outer_margin = 2 * (inner.high - inner.centre), 2 * (outer.high - outer.centre)
+    inner_margin, outer_margin = 2 * inner.error, 2 * outer.error
     if inner.centre + inner_margin < FAIR_68[0] or outer.centre + outer_margin < FAIR_95:
         return "too narrow"
     if inner.centre - inner_margin > FAIR_68[1]:

@@ -14,3 +14,9 @@ def with_error(value: float, error: float) -> str:
     decimals = 1 - floor(log10(error))
     digits = f"{error:.1f}" if 1 <= error < 10 else f"{error * 10**decimals:.0f}"
     return f"{value:.{decimals}f}({digits})"
+
+
+def with_short_error(value: float, error: float) -> str:
+    """0.063(4) or 94.6(10), for tables: two digits of the error only if it begins with 1."""
+    decimals = max(0, -floor(log10(error / 2)))
+    return f"{value:.{decimals}f}({error * 10**decimals:.0f})"

@@ -1,6 +1,7 @@
 """Find the least demanding settings of a finished study that reach a target."""
 
 import argparse
+from inspect import signature
 from pathlib import Path
 
 EXAMPLES = """examples:
@@ -33,22 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SHARE",
         help="the share of runs that must reach the target (default: %(default)s)",
     )
-    add("--scenario", action="append", help="consider only this one; may be repeated")
-    add("--method", action="append", help="consider only this one; may be repeated")
+    for kind in ("scenario", "method"):
+        text = "consider only this one; may be repeated"
+        add(f"--{kind}", dest=f"{kind}s", metavar=kind.upper(), action="append", help=text)
 
 
 def run(args: argparse.Namespace) -> None:
     from latrecon.plan import plan
 
-    print(
-        plan(
-            args.study,
-            args.score,
-            below=args.below,
-            above=args.above,
-            x_range=args.x_range,
-            success=args.success,
-            scenarios=args.scenario,
-            methods=args.method,
-        )
-    )
+    print(plan(**{name: getattr(args, name) for name in signature(plan).parameters}))

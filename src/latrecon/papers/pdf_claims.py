@@ -15,6 +15,7 @@ from latrecon.papers.runs import Runs
 from latrecon.papers.verdicts import Claim, Criterion, check
 
 SMALL_X, LOW_X, HIGH_X, WHOLE = (0.01, 0.1), (0.01, 0.3), (0.3, 1.0), (0.01, 1.0)
+GENERALIZED_BR = [on(name, "generalized BR") for name in experiments.SCENARIOS]
 WITH_AND_WITHOUT = ("1-3-1 preconditioned", "1-3-1")
 
 
@@ -242,14 +243,7 @@ PDF_CLAIMS = (
         "fig. 18",
         "Generalized BR strays into negative values",
         "Least value over the PDF's height, in the scenario where it is lower",
-        [
-            check(
-                "A or B",
-                _lowest,
-                *(on(name, "generalized BR") for name in "AB"),
-                most=-measures.LINE_WIDTH,
-            )
-        ],
+        [check("A or B", _lowest, *GENERALIZED_BR, most=-measures.LINE_WIDTH)],
     ),
     Claim(
         "fig. 18",

@@ -1,7 +1,6 @@
 """The table of claims, as numbers for a CSV file and as Markdown."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -23,12 +22,7 @@ PARTS = (
 
 
 def claims_table(studies: Mapping[str, Draws], mean: Draws) -> pd.DataFrame:
-    table = pd.DataFrame(_rows(studies, mean)).fillna("")
-    table.index = pd.RangeIndex(1, len(table) + 1, name="number")
-    return table
-
-
-def _rows(studies: Mapping[str, Draws], mean: Draws) -> Iterator[dict[str, Any]]:
+    rows = []
     for paper, topic, study, claims in PARTS:
         for claim in claims:
             row = {"paper": paper, "topic": topic, "where": claim.where, "claim": claim.text}
@@ -41,7 +35,8 @@ def _rows(studies: Mapping[str, Draws], mean: Draws) -> Iterator[dict[str, Any]]
                     finding = judge(claim, source)._asdict()
                     row |= {f"{name}_{key}": value for key, value in finding.items()}
                 row["central_input"] = studies[CENTRAL].pdf_input
-            yield row
+            rows.append(row)
+    return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="number")).fillna("")
 
 
 def markdown(table: pd.DataFrame) -> str:

@@ -16,38 +16,21 @@ HOLDS, FAILS, INCOMPARABLE = "holds", "does not hold", "cannot be compared"
 CHANCE = 0.05
 
 
-class Check(NamedTuple):
+class Check:
     """With neither limit it only informs. NaN stands for a failed draw, which meets no limit."""
 
-    label: str
-    values: ArrayLike
-    least: float = -np.inf
-    most: float = np.inf
-
-    @property
-    def draws(self) -> np.ndarray:
-        return np.atleast_1d(np.asarray(self.values, float))
-
-    @property
-    def decides(self) -> bool:
-        return bool(np.isfinite([self.least, self.most]).any())
-
-    @property
-    def met(self) -> int:
-        return int(((self.draws >= self.least) & (self.draws <= self.most)).sum())
-
-    @property
-    def failed(self) -> int:
-        return int(np.isnan(self.draws).sum())
-
-    @property
-    def passes(self) -> bool:
-        return 2 * self.met > self.draws.size
-
-    @property
-    def narrow(self) -> bool:
+    def __init__(
+        self, label: str, values: ArrayLike, least: float = -np.inf, most: float = np.inf
+    ) -> None:
+        self.label, self.least, self.most = label, least, most
+        self.draws = np.atleast_1d(np.asarray(values, float))
+        self.decides = np.isfinite([least, most]).any()
+        self.met = np.count_nonzero((self.draws >= least) & (self.draws <= most))
+        self.failed = np.count_nonzero(np.isnan(self.draws))
+        self.passes = 2 * self.met > self.draws.size
+        self.known = 2 * self.failed < self.draws.size
         minority = min(self.met, self.draws.size - self.met)
-        return minority > 0 and bool(bdtr(minority, self.draws.size, 0.5) > CHANCE)
+        self.narrow = minority > 0 and bdtr(minority, self.draws.size, 0.5) > CHANCE
 
     def __str__(self) -> str:
         size = self.draws.size
@@ -102,8 +85,8 @@ def judge(claim: Claim, source: Draws) -> Finding:
     if claim.obstacle:
         return Finding(figure, INCOMPARABLE, claim.obstacle)
     deciding = [c for c in checks if c.decides]
-    unknown = [c for c in deciding if 2 * c.failed >= c.draws.size]
-    missed = [c for c in deciding if not c.passes and 2 * c.failed < c.draws.size]
+    unknown = [c for c in deciding if not c.known]
+    missed = [c for c in deciding if c.known and not c.passes]
     if missed:
         some_met = len(missed) < len(deciding)
         reason = _named("Missed", missed) if some_met else "Every limit is missed"

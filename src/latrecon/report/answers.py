@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,55 +9,34 @@ from latrecon.analysis import verdict, wording
 from latrecon.analysis.pools import Pool
 from latrecon.analysis.sweep import SweepIndex
 from latrecon.analysis.verdict import Average, Ranking
+from latrecon.report.parts import Answer, ReportCell, ReportTable
 
 PEAK_MEDIANS = ("peak_position_error", "peak_weight_error", "peak_width")
+BAND_COLUMNS = ("68% band covers", "95% band covers", "bands")
 PEAK_COUNTS = ("missed_peaks", "spurious_peaks")
-
-
-@dataclass(frozen=True)
-class ReportCell:
-    text: str
-    # The failed runs behind an average, shown beneath it.
-    failures: str = ""
-    # A class of the style sheet.
-    look: str = ""
-
-
-@dataclass(frozen=True)
-class ReportTable:
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[ReportCell]]
-
-
-@dataclass(frozen=True)
-class Answer:
-    label: str
-    scope: str
-    # Pairs of a topic and the sentences on it.
-    findings: Sequence[tuple[str, Sequence[str]]] = ()
-    methods: ReportTable | None = None
-    details: Sequence[ReportTable] = ()
+# The coverage of each method's 68% and 95% bands.
+Bands = Sequence[tuple[Average, Average]]
+# By score, and then by setting.
+Rankings = dict[str, dict[SweepIndex, Ranking]]
 
 
 def answer(pool: Pool) -> Answer:
+    """All that the report says of `pool`, but for its figures."""
     if not pool.settings:
         return Answer(pool.label, "No method of this study applies to it.")
     rankings = {s: verdict.rank(pool, s) for s in pool.headline_scores if pool.has(s)}
-    inner, outer = verdict.coverage(pool)
+    bands = verdict.bands(pool)
     findings = [
         (wording.score_name(pool, score), _who_is_best(pool, ranking))
         for score, ranking in rankings.items()
     ]
     if not pool.succeeded.any():
         findings.append(("failures", ["Every run failed; the reasons are under Failures."]))
-    findings.append(("bands (coverage of the 68% one)", _whose_bands_cover(pool, inner, outer)))
+    findings.append(("bands (coverage of the 68% one)", _whose_bands_cover(pool, bands)))
     details = [_best_by_setting(pool, rankings)] if rankings and pool.swept else []
     if pool.has("missed_peaks"):
         details.append(_peaks(pool))
-    return Answer(
-        pool.label, _scope(pool), findings, _methods(pool, rankings, inner, outer), details
-    )
+    return Answer(pool.label, _scope(pool), findings, _methods(pool, rankings, bands), details)
 
 
 def _scope(pool: Pool) -> str:
@@ -79,7 +57,7 @@ def _listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def _with_error(pool: Pool, ranking: Ranking, method: int) -> str:
+def _placing(pool: Pool, ranking: Ranking, method: int) -> str:
     error = ranking.errors.at(method)
     failed = f", where {wording.failures(error)}" if error.failures else ""
     return f"{pool.methods[method]} at {wording.interval(error)}{failed}"
@@ -88,7 +66,7 @@ def _with_error(pool: Pool, ranking: Ranking, method: int) -> str:
 def _who_is_best(pool: Pool, rankings: dict[SweepIndex, Ranking]) -> list[str]:
     central = rankings[pool.central]
     place = f"At {wording.describe(pool, pool.central)}"
-    best = [_with_error(pool, central, method) for method in central.best]
+    best = [_placing(pool, central, method) for method in central.best]
     rivals = sum(bool(central.errors.runs[m]) for m in np.flatnonzero(~pool.smeared))
     if not rivals:
         text = f"{place}, no method estimates the unsmeared truth, so none is ranked."
@@ -121,14 +99,13 @@ def _who_is_best(pool: Pool, rankings: dict[SweepIndex, Ranking]) -> list[str]:
     return [text, overall] if tally else [text]
 
 
-def _whose_bands_cover(pool: Pool, inner: Average, outer: Average) -> list[str]:
+def _whose_bands_cover(pool: Pool, bands: Bands) -> list[str]:
     if pool.succeeded.any() and not pool.has("coverage_68"):
         return ["Not scored: the truth has poles, with no height to cover, or no band was made."]
     kinds: dict[str, list[str]] = {}
     for method in pool.tried_methods:
-        kind = verdict.judge_bands(inner.at(method), outer.at(method))
-        own = inner.at(method)
-        covered = share(own).text if np.isfinite(own.centre) else ""
+        kind, own = verdict.judge_bands(*bands[method]), bands[method][0]
+        covered = _share(own).text if np.isfinite(own.centre) else ""
         facts = ", ".join(filter(None, [covered, wording.failures(own) if own.failures else ""]))
         kinds.setdefault(kind, []).append(pool.method_label(method) + f" ({facts})" * bool(facts))
     order = ("calibrated", "too wide", "too narrow", "undecided", "fails too often", "not scored")
@@ -138,39 +115,45 @@ def _whose_bands_cover(pool: Pool, inner: Average, outer: Average) -> list[str]:
     return parts
 
 
-def _cell(text: str, average: Average, look: str = "") -> ReportCell:
-    return ReportCell(text, wording.failures(average) if average.failures else "", look)
+def method_cell(pool: Pool, method: int) -> ReportCell:
+    return ReportCell(pool.method_label(method), "name")
 
 
-def share(average: Average) -> ReportCell:
+def average_cell(average: Average, look: str = "", text: str = "") -> ReportCell:
+    """The `average` with its interval, or `text` in its place, above its failures."""
+    failures = wording.failures(average) if average.failures else ""
+    return ReportCell(text or wording.interval(average), look, failures)
+
+
+def _share(average: Average) -> ReportCell:
     if not np.isfinite(average.centre):
-        return _cell("no value", average)
-    error = 100 * (average.high - average.centre)
+        return average_cell(average, text="no value")
+    error = 100 * average.error
     digits = int(0.05 <= error < 0.95)
     spread = f" ± {error:.{digits}f}" if np.isfinite(error) else ""
-    return _cell(f"{100 * average.centre:.{digits}f}{spread}%", average)
+    return average_cell(average, text=f"{100 * average.centre:.{digits}f}{spread}%")
 
 
-def _methods(
-    pool: Pool, rankings: dict[str, dict[SweepIndex, Ranking]], inner: Average, outer: Average
-) -> ReportTable:
+def band_cells(inner: Average, outer: Average) -> list[ReportCell]:
+    """The cells under BAND_COLUMNS, from the coverages of one method's two bands."""
+    judged = verdict.judge_bands(inner, outer)
+    return [_share(inner), _share(outer), ReportCell(judged, "best" * (judged == "calibrated"))]
+
+
+def _methods(pool: Pool, rankings: Rankings, bands: Bands) -> ReportTable:
     central = [ranking[pool.central] for ranking in rankings.values()]
     first = np.nan_to_num(central[0].errors.centre, nan=np.inf) if central else pool.smeared
-    band_names = ["68% band covers", "95% band covers", "bands"] * pool.has("coverage_68")
+    band_names = BAND_COLUMNS * pool.has("coverage_68")
     rows = []
     for method in sorted(pool.tried_methods, key=lambda m: (pool.smeared[m], first[m])):
-        row = [ReportCell(pool.method_label(method), look="name")]
+        row = [method_cell(pool, method)]
         for ranking in central:
-            error = ranking.errors.at(method)
             is_best = method in ranking.best and ranking.decided
-            row.append(_cell(wording.interval(error), error, "best" * is_best))
-        failed = int(pool.failed[..., method, :, :].sum())
-        runs = failed + int(pool.succeeded[..., method, :, :].sum())
-        bands = verdict.judge_bands(inner.at(method), outer.at(method))
+            row.append(average_cell(ranking.errors.at(method), "best" * is_best))
         if band_names:
-            row += [share(inner.at(method)), share(outer.at(method))]
-            row.append(ReportCell(bands, look="best" * (bands == "calibrated")))
-        rows.append([*row, ReportCell(f"{failed} of {runs}", look="bad" * bool(failed))])
+            row += band_cells(*bands[method])
+        failed, runs = (mask[..., method, :, :].sum() for mask in (pool.failed, pool.attempted))
+        rows.append([*row, ReportCell(f"{failed} of {runs}", "bad" * bool(failed))])
     names = [wording.score_name(pool, score) for score in rankings]
     return ReportTable(
         f"Errors at {wording.describe(pool, pool.central)}; the rest over all settings",
@@ -179,24 +162,20 @@ def _methods(
     )
 
 
-def _best_by_setting(pool: Pool, rankings: dict[str, dict[SweepIndex, Ranking]]) -> ReportTable:
+def _best_by_setting(pool: Pool, rankings: Rankings) -> ReportTable:
     header = ["setting"]
     for score in rankings:
         header += ["lowest", wording.score_name(pool, score), "tied with"]
     rows = []
     for setting in pool.settings:
-        row = [ReportCell(wording.describe(pool, setting), look="setting")]
+        row = [ReportCell(wording.describe(pool, setting), "setting")]
         for ranking in (by_setting[setting] for by_setting in rankings.values()):
             if not ranking.best:
                 row += [ReportCell("none"), ReportCell(""), ReportCell("")]
                 continue
-            leader, *tied = ranking.best
-            error = ranking.errors.at(leader)
-            row += [
-                ReportCell(pool.methods[leader], look="name"),
-                _cell(wording.interval(error), error),
-            ]
-            row.append(ReportCell(", ".join(pool.methods[m] for m in tied), look="name"))
+            leader, *tied = (pool.methods[method] for method in ranking.best)
+            error = average_cell(ranking.errors.at(ranking.best[0]))
+            row += [ReportCell(leader, "name"), error, ReportCell(", ".join(tied), "name")]
         rows.append(row)
     return ReportTable("The best method at each setting", header, rows)
 
@@ -208,8 +187,7 @@ def _peaks(pool: Pool) -> ReportTable:
         for score in scores
     ]
     rows = [
-        [ReportCell(pool.method_label(method), look="name")]
-        + [_cell(wording.interval(all_.at(method)), all_.at(method)) for all_ in averages]
+        [method_cell(pool, method), *(average_cell(all_.at(method)) for all_ in averages)]
         for method in pool.tried_methods
         if any(all_.runs[method] for all_ in averages)
     ]

@@ -1,7 +1,8 @@
 """The runs that gave no result, grouped by cause."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,66 +10,67 @@ import xarray as xr
 
 from latrecon.analysis import wording
 from latrecon.analysis.pools import FAILURES, Pool
-from latrecon.analysis.sweep import AXES
-from latrecon.report.answers import ReportCell, ReportTable
+from latrecon.analysis.sweep import AXES, TRUTH, SweepIndex
+from latrecon.report.parts import ReportCell, ReportTable
 
+# A longer table would bury the common causes.
 MOST_CAUSES = 60
 _NUMBER = re.compile(r"[-+]?\d[\d.]*(e[-+]?\d+)?")
 
 
 def failure_tables(study: Path, pools: Sequence[Pool]) -> list[ReportTable]:
-    """Reasons that differ only in their numbers are one cause, shown by its first run."""
-    counts: dict[tuple[str, ...], int] = {}
-    examples: dict[tuple[str, ...], tuple[str, str]] = {}
+    """The tables of failed and of refused runs, among the `pools` of the folder `study`."""
+    counts: Counter[tuple[str, ...]] = Counter()
+    examples: dict[tuple[str, ...], list[ReportCell]] = {}
     refusals: dict[tuple[str, str], dict[str, None]] = {}
+    for pool, setting, method, status, reason in _without_result(study, pools):
+        if status not in FAILURES:
+            refusals.setdefault((method, reason), {})[pool.label] = None
+            continue
+        # Reasons that differ only in their numbers are one cause, shown by its first run.
+        cause = (pool.label, method, status, _NUMBER.sub("", reason))
+        counts[cause] += 1
+        if cause not in examples:
+            where = wording.describe(pool, setting)
+            examples[cause] = [ReportCell(where, "setting"), ReportCell(reason, "reason")]
+    return [table for table in (_causes(counts, examples), _refusals(refusals)) if table.rows]
+
+
+def _without_result(
+    study: Path, pools: Sequence[Pool]
+) -> Iterator[tuple[Pool, SweepIndex, str, str, str]]:
+    """The pool, setting, method, status and reason of each such run."""
     # Decoding would load every reason at once, each padded to the longest.
     with xr.open_dataset(study / "summary.nc", engine="netcdf4", decode_cf=False) as raw:
         for pool in pools:
-            for place, truth in enumerate(pool.truths):
-                status = pool.status[..., place, :]
-                marked = np.isin(status, [*FAILURES, "not_applicable"])
-                if not marked.any():
-                    continue
-                own = raw["reason"].isel(scenario=truth).load()
+            marked = np.isin(pool.status, [*FAILURES, "not_applicable"])
+            for place in np.unique(np.nonzero(marked)[TRUTH]):
+                own = raw["reason"].isel(scenario=pool.truths[place]).load()
                 reasons = own.transpose(*AXES, "method", "realisation").values
-                for index in map(tuple, np.argwhere(marked).tolist()):
-                    method, reason = pool.methods[index[-2]], str(reasons[index])
-                    if status[index] == "not_applicable":
-                        refusals.setdefault((method, reason), {})[pool.label] = None
-                        continue
-                    cause = (pool.label, method, str(status[index]), _NUMBER.sub("", reason))
-                    counts[cause] = counts.get(cause, 0) + 1
-                    if cause not in examples:
-                        examples[cause] = (wording.describe(pool, index[:-2]), reason)
-    tables = [_causes(counts, examples)] if counts else []
-    if refusals:
-        rows = [
-            [
-                ReportCell(method, look="name"),
-                ReportCell(", ".join(labels), look="name"),
-                ReportCell(reason),
-            ]
-            for (method, reason), labels in list(refusals.items())[:MOST_CAUSES]
-        ]
-        header = ["method", "scenarios", "reason"]
-        tables.append(ReportTable("Not applicable, and not counted as failures", header, rows))
-    return tables
+                for *setting, method, run in np.argwhere(marked[..., place, :]).tolist():
+                    status = str(pool.status[*setting, method, place, run])
+                    reason = str(reasons[*setting, method, run])
+                    yield pool, tuple(setting), pool.methods[method], status, reason
 
 
-def _causes(
-    counts: dict[tuple[str, ...], int], examples: dict[tuple[str, ...], tuple[str, str]]
-) -> ReportTable:
+def _causes(counts: Counter, examples: dict[tuple[str, ...], list[ReportCell]]) -> ReportTable:
     rows = []
-    for cause in sorted(counts, key=lambda cause: -counts[cause])[:MOST_CAUSES]:
-        (label, method, status, _), (setting, reason) = cause, examples[cause]
-        names = [ReportCell(label, look="name"), ReportCell(method, look="name")]
-        tally = [ReportCell(status.replace("_", " ")), ReportCell(str(counts[cause]))]
-        rows.append(
-            [*names, *tally, ReportCell(setting, look="setting"), ReportCell(reason, look="reason")]
-        )
+    for cause, count in counts.most_common(MOST_CAUSES):
+        label, method, status, _ = cause
+        names = [ReportCell(label, "name"), ReportCell(method, "name")]
+        tally = [ReportCell(status.replace("_", " ")), ReportCell(str(count))]
+        rows.append(names + tally + examples[cause])
     title = "Failed runs by cause"
     if len(counts) > MOST_CAUSES:
         title += f": the commonest {MOST_CAUSES} of {len(counts)}; summary.nc has every reason"
-    return ReportTable(
-        title, ["scenario", "method", "status", "runs", "first seen at", "reason"], rows
-    )
+    header = ["scenario", "method", "status", "runs", "first seen at", "reason"]
+    return ReportTable(title, header, rows)
+
+
+def _refusals(refusals: dict[tuple[str, str], dict[str, None]]) -> ReportTable:
+    rows = [
+        [ReportCell(method, "name"), ReportCell(", ".join(labels), "name"), ReportCell(reason)]
+        for (method, reason), labels in list(refusals.items())[:MOST_CAUSES]
+    ]
+    header = ["method", "scenarios", "reason"]
+    return ReportTable("Not applicable, and not counted as failures", header, rows)

@@ -1,7 +1,7 @@
 """The answer for a user's data: each method's result, and what the closure test says of it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import xarray as xr
@@ -9,10 +9,13 @@ import xarray as xr
 from latrecon import derived
 from latrecon.analysis import verdict, wording
 from latrecon.analysis.pools import Pool
+from latrecon.analysis.sweep import METHOD, REALISATION, SWEEP
 from latrecon.api.remarks import ON_DATA, ON_FIT, ON_PROBLEM, goodness, remarks
 from latrecon.base.notation import with_error
-from latrecon.report.answers import PEAK_COUNTS, Answer, ReportCell, ReportTable, answer, share
+from latrecon.report import answers
+from latrecon.report.parts import Answer, ReportCell, ReportTable
 
+# More would not fit in the table's column.
 MOST_PEAKS = 3
 _POPULATIONS = {
     "pdf": "smooth PDFs of one sign (nucleon, pion and vanishing shapes, some with shoulders or "
@@ -20,12 +23,30 @@ _POPULATIONS = {
     "spectrum": "spectra of one sign (poles, resonances, thresholds and transport peaks), each "
     "moved, stretched and tilted until its data fall as yours do",
 }
+# Where a truth's signal-to-noise ratio is compared with the user's.
+_MATCHED = {"pdf": "overall", "spectrum": "at its worst point"}
+# Which of the limits of a closure test apply.
+_GP_IS_TUNED = {"pdf": True, "spectrum": False}
+_HAS_POLES = {"pdf": False, "spectrum": True}
+
+
+def _moments(result: xr.Dataset) -> xr.Dataset:
+    return derived.moments(result, (0, 1))[["value", "error"]]
+
+
+def _lowest_peaks(result: xr.Dataset) -> xr.Dataset:
+    return derived.peaks(result).isel(peak=slice(MOST_PEAKS))[["position", "position_error"]]
+
+
+# The heading of the column that sums up a result, and what gives its values and errors.
+_FEATURES = {"pdf": ("∫f, ∫xf", _moments), "spectrum": ("lowest peaks", _lowest_peaks)}
 
 
 def own_data(pool: Pool) -> Answer:
+    """The answer for the data whose closure test is `pool`."""
     results = pool.study.reconstructions
     study = json.loads(pool.summary.attrs["config"])["studies"][pool.summary.attrs["study"]]
-    closure = answer(pool)
+    closure = answers.answer(pool)
     faults = [
         f"{label}: {result.attrs['reason']}"
         for label, result in results.items()
@@ -55,55 +76,41 @@ def _scope(results: dict[str, xr.Dataset]) -> str:
 def _methods(pool: Pool) -> ReportTable:
     score = pool.headline_scores[0]
     errors = verdict.median(pool.scores(score)[pool.central]) if pool.settings else None
-    inner, outer = verdict.coverage(pool)
+    bands = verdict.bands(pool)
+    title, features = _FEATURES[pool.family]
     rows = []
     for method, label in enumerate(pool.methods):
         result = pool.study.reconstructions[label]
-        status = str(result["status"].item())
-        fit = status.replace("_", " ")
-        # A smeared estimate is not meant to reproduce the data.
-        if "value" in result and not result.attrs["smeared"]:
-            fit += f", χ² = {wording.number(float(result['chi2']))}"
-        if quality := goodness(result):
-            fit += f" ({quality})"
-        said = "; ".join(remarks(result.attrs, ON_FIT)) if "value" in result else ""
-        row = [
-            ReportCell(pool.method_label(method), look="name"),
-            ReportCell(fit, said, look="setting" + " bad" * (status != "ok")),
-        ]
-        row.append(ReportCell(_features(result) if status == "ok" else ""))
+        row = [answers.method_cell(pool, method), _fit(result), _features(result, features)]
         if errors is not None and method in pool.tried_methods:
-            error, bands = (
-                errors.at(method),
-                verdict.judge_bands(inner.at(method), outer.at(method)),
-            )
-            row.append(
-                ReportCell(
-                    wording.interval(error), wording.failures(error) if error.failures else ""
-                )
-            )
-            row += [ReportCell(share(band.at(method)).text) for band in (inner, outer)]
-            row.append(ReportCell(bands, look="best" * (bands == "calibrated")))
+            row.append(answers.average_cell(errors.at(method)))
+            row += [cell._replace(note="") for cell in answers.band_cells(*bands[method])]
         rows.append(row)
-    features = "∫f, ∫xf" if pool.family == "pdf" else "lowest peaks"
-    header = ["method", "your fit", features, wording.score_name(pool, score)]
+    header = ["method", "your fit", title, wording.score_name(pool, score)]
     return ReportTable(
         "On your data (the first columns), and in the closure test (the last four)",
-        [*header, "68% band covers", "95% band covers", "bands"],
+        [*header, *answers.BAND_COLUMNS],
         rows,
     )
 
 
-def _features(result: xr.Dataset) -> str:
-    if result.attrs["smeared"]:
-        return ""
-    if result.attrs["family"] == "pdf":
-        found = derived.moments(result, (0, 1))
-        pairs = zip(found["value"].values, found["error"].values, strict=True)
-    else:
-        found = derived.peaks(result).isel(peak=slice(MOST_PEAKS))
-        pairs = zip(found["position"].values, found["position_error"].values, strict=True)
-    return ", ".join(with_error(float(value), float(error)) for value, error in pairs) or "none"
+def _fit(result: xr.Dataset) -> ReportCell:
+    status = str(result["status"].item())
+    text = status.replace("_", " ")
+    # A smeared estimate is not meant to reproduce the data.
+    if "value" in result and not result.attrs["smeared"]:
+        text += f", χ² = {wording.number(float(result['chi2']))}"
+    if quality := goodness(result):
+        text += f" ({quality})"
+    said = "; ".join(remarks(result.attrs, ON_FIT)) if "value" in result else ""
+    return ReportCell(text, "setting" + " bad" * (status != "ok"), said)
+
+
+def _features(result: xr.Dataset, features: Callable[[xr.Dataset], xr.Dataset]) -> ReportCell:
+    if result["status"].item() != "ok" or result.attrs["smeared"]:
+        return ReportCell("")
+    values, errors = features(result).to_dataarray().values.tolist()
+    return ReportCell(", ".join(map(with_error, values, errors)) or "none")
 
 
 def _advice(pool: Pool) -> list[str]:
@@ -115,11 +122,11 @@ def _advice(pool: Pool) -> list[str]:
             "None: no method fits your data. The mock data below obey the kernel and your errors, "
             "so their verdict does not carry over until yours do."
         ]
-    inner, outer = verdict.coverage(pool)
+    coverages = verdict.bands(pool)
     best = verdict.rank(pool, pool.headline_scores[0])[pool.central].best
     accurate = [m for m in best if m in fits]
-    bands = {m: verdict.judge_bands(inner.at(m), outer.at(m)) for m in fits}
-    covering = [m for m in fits if verdict.covers(inner.at(m), outer.at(m))]
+    bands = {m: verdict.judge_bands(*coverages[m]) for m in fits}
+    covering = [m for m in fits if verdict.covers(*coverages[m])]
 
     def names(methods: list[int]) -> str:
         return ", ".join(pool.method_label(method) for method in methods)
@@ -140,7 +147,9 @@ def _advice(pool: Pool) -> list[str]:
 
 
 def _peak_counts(pool: Pool) -> list[str]:
-    missed, invented = (verdict.mean(pool.scores(score)[pool.central]) for score in PEAK_COUNTS)
+    missed, invented = (
+        verdict.mean(pool.scores(score)[pool.central]) for score in answers.PEAK_COUNTS
+    )
     counts = [
         f"{pool.methods[m]} misses {missed.centre[m]:.1f} and invents {invented.centre[m]:.1f}"
         for m in pool.tried_methods
@@ -155,7 +164,7 @@ def _limits(pool: Pool) -> list[str]:
         f"{ratio:.2f}" if ratio < 100 else wording.number(ratio)
         for ratio in (np.median(ratios), max(ratios))
     )
-    where = "overall" if pool.family == "pdf" else "at its worst point"
+    where = _MATCHED[pool.family]
     sentences = [
         f"The {len(pool.truths)} truths are {_POPULATIONS[pool.family]}. A truth's signal-to-noise "
         f"ratio differs from yours, {where}, by a factor of {typical} (the median), and at most "
@@ -163,11 +172,11 @@ def _limits(pool: Pool) -> list[str]:
         "The verdict holds for truths like these. It cannot see a wrong kernel, lattice artefacts, "
         "autocorrelation that your errors miss, or a function unlike any of them.",
     ]
-    if pool.family == "pdf" and "gp" in pool.summary["method_name"].values:
+    if _GP_IS_TUNED[pool.family] and "gp" in pool.summary["method_name"].values:
         sentences.append("gp's prior was tuned on other PDFs of these families, which favours it.")
-    sharp = np.isfinite(pool.runs("coverage_68"))[:, :, :, ~pool.smeared]
-    scored = int(sharp.any(axis=(0, 1, 2, 3, 5)).sum())
-    if pool.family == "spectrum" and 0 < scored < len(pool.truths):
+    sharp = np.isfinite(pool.runs("coverage_68"))[..., ~pool.smeared, :, :]
+    scored = int(sharp.any(axis=(*SWEEP, METHOD, REALISATION)).sum())
+    if _HAS_POLES[pool.family] and 0 < scored < len(pool.truths):
         sentences.append(
             f"A pole has no height to cover, so unsmeared bands are scored on the {scored} truths "
             "without one. They are bands of the curve, and say nothing of a peak position's error."

@@ -4,7 +4,6 @@ import base64
 import gzip
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,28 +15,21 @@ from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.analysis.pools import MOST_DRAWN, pools
 from latrecon.base.files import atomic
 from latrecon.base.version import __version__
-from latrecon.report.answers import ReportCell, ReportTable, answer
+from latrecon.report.answers import answer
 from latrecon.report.failures import failure_tables
 from latrecon.report.own_data import own_data
+from latrecon.report.parts import ReportCell, ReportTable
 
 # A figure's name starts with its kind. Any other figure goes with the reconstructions.
 SECTIONS = {"map": "maps", "trend": "maps", "coverage": "coverage", "cost": "cost", "data": "data"}
 # Larger tables are compressed, so that the page can still be sent by mail.
 LARGEST_PLAIN_CSV = 100_000
+# A population may have thousands of scenarios, whose options differ only in an index.
 MOST_SPECS = 40
 
 
-@dataclass(frozen=True)
-class Picture:
-    name: str
-    caption: str
-    png: str
-    # (label, file name, address)
-    downloads: Sequence[tuple[str, str, str]]
-
-
 def write_report(studies: Sequence[str | Path], output: str | Path) -> None:
-    """Write the page for these study folders, whose figures are already drawn."""
+    """Write to `output` the page for the folders `studies`, whose figures are already drawn."""
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -55,14 +47,13 @@ def write_report(studies: Sequence[str | Path], output: str | Path) -> None:
 def _study(folder: Path) -> dict[str, Any]:
     with FinishedStudy(folder) as study:
         summary, judged = study.summary, pools(study)
-        failures = sum(int(pool.failed.sum()) for pool in judged)
         return {
             "name": str(summary.attrs.get("study", folder.name)),
             "own_data": own_data(judged[0]) if study.reconstructions else None,
             "answers": [answer(pool) for pool in judged],
             "undrawn": [pool.label for pool in judged if pool.settings][MOST_DRAWN:],
-            "failures": failures,
-            "runs": failures + sum(int(pool.succeeded.sum()) for pool in judged),
+            "failures": sum(int(pool.failed.sum()) for pool in judged),
+            "runs": sum(int(pool.attempted.sum()) for pool in judged),
             "causes": failure_tables(folder, judged),
             "pictures": _pictures(folder / "figures"),
             "provenance": _provenance(summary),
@@ -72,24 +63,24 @@ def _study(folder: Path) -> dict[str, Any]:
         }
 
 
-def _pictures(folder: Path) -> dict[str, list[Picture]]:
-    sections: dict[str, list[Picture]] = {name: [] for name in (*SECTIONS.values(), "curves")}
+def _pictures(folder: Path) -> dict[str, list[dict]]:
+    sections: dict[str, list[dict]] = {name: [] for name in (*SECTIONS.values(), "curves")}
     # By what follows the kind, so that the figures of one scenario stay together.
     for png in sorted(folder.glob("[!.]*.png"), key=lambda p: p.stem.split("-", 1)[::-1]):
         caption = png.with_suffix(".txt")
         files = [png.with_suffix(suffix) for suffix in (".pdf", ".csv")]
-        sections[SECTIONS.get(png.stem.split("-")[0], "curves")].append(
-            Picture(
-                png.stem,
-                caption.read_text(encoding="utf-8").strip() if caption.exists() else png.stem,
-                _embed(png.read_bytes(), "image/png"),
-                [_download(path) for path in files if path.exists()],
-            )
-        )
+        picture = {
+            "name": png.stem,
+            "caption": caption.read_text("utf-8").strip() if caption.exists() else png.stem,
+            "png": _embed(png.read_bytes(), "image/png"),
+            "downloads": [_download(path) for path in files if path.exists()],
+        }
+        sections[SECTIONS.get(png.stem.split("-")[0], "curves")].append(picture)
     return sections
 
 
 def _download(path: Path) -> tuple[str, str, str]:
+    """The link's text, the file's name, and an address that holds its content."""
     content = path.read_bytes()
     if path.suffix == ".pdf":
         return "PDF", path.name, _embed(content, "application/pdf")
@@ -106,8 +97,7 @@ def _embed(content: bytes, media_type: str) -> str:
 def _provenance(summary: xr.Dataset) -> list[ReportTable]:
     def pairs(title: str, header: list[str], rows: Any) -> ReportTable:
         cells = [
-            [ReportCell(str(key), look="name"), ReportCell(str(text), look="code")]
-            for key, text in rows
+            [ReportCell(str(key), "name"), ReportCell(str(text), "code")] for key, text in rows
         ]
         return ReportTable(title, header, cells)
 

@@ -1,0 +1,104 @@
+"""The errors and coverages of a finished study, as Markdown tables."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from latrecon.analysis import verdict, wording
+from latrecon.analysis.finished_study import FinishedStudy
+from latrecon.analysis.pools import Pool, pools
+from latrecon.analysis.sweep import SweepIndex
+from latrecon.analysis.verdict import Average
+from latrecon.base.arrays import Array
+from latrecon.base.notation import with_short_error
+from latrecon.methods import RECOMMENDED
+
+# Errors and interval scores are also given relative to this method's, on the same data.
+BASELINE = {"pdf": "mem", "spectrum": None}
+# The method whose coverage is also given for each form of a population.
+BY_FORM = {"pdf": RECOMMENDED["pdf"], "spectrum": None}
+# Whether the half width of a smeared method's 95% band is given.
+HALF_WIDTHS = {"pdf": False, "spectrum": True}
+PERCENT = 0.01
+ABSENT = "\N{EN DASH}"
+
+
+def _scores(pool: Pool, score: str) -> Array:
+    """Poor fits count, since leaving them out would keep only the easy truths."""
+    values = pool.runs(score).astype(float)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _text(average: Average, unit: float = 1.0) -> str:
+    centre, error = float(average.centre / unit), float(average.error / unit)
+    if not np.isfinite(centre):
+        return ABSENT
+    # Outside these bounds the error is rounding, or too long to write out.
+    return with_short_error(centre, error) if 1e-9 < error < 1e4 else wording.number(centre)
+
+
+def _markdown(rows: list[dict[str, str]]) -> str:
+    columns = [name for name in rows[0] if any(row[name] != ABSENT for row in rows)]
+    return wording.markdown_table(columns, ([row[name] for name in columns] for row in rows))
+
+
+def _rows(pool: Pool, setting: SweepIndex) -> Iterator[dict[str, str]]:
+    error_name = pool.traits.error_score
+    names = (error_name, "interval_score", "coverage_68", "coverage_95", "relative_half_width_95")
+    errors, intervals, inners, outers, widths = (_scores(pool, name)[setting] for name in names)
+    for method in np.flatnonzero(pool.tried[setting]).tolist():
+        failed, runs = pool.failed[setting][method].sum(), pool.attempted[setting][method].sum()
+        inner, outer = verdict.mean(inners[method]), verdict.mean(outers[method])
+        judged = inner._replace(failures=failed, runs=runs) if inner.runs else inner
+        row = {
+            "Method": pool.method_label(method),
+            "Runs": str(runs),
+            "Flagged": str(failed),
+            "Error": _text(verdict.mean(errors[method])),
+            "68% covers": _text(inner, PERCENT),
+            "95% covers": _text(outer, PERCENT),
+            "Interval score": _text(verdict.mean(intervals[method])),
+        }
+        is_smeared = pool.smeared[method]
+        if (name := BASELINE[pool.family]) in pool.methods:
+            baseline = pool.methods.index(str(name))
+            for title, average in (
+                (f"Error / {name}", verdict.ratio(errors[method], errors[baseline])),
+                (f"Gain on {name}", verdict.ratio(intervals[baseline], intervals[method])),
+            ):
+                row[title] = ABSENT if is_smeared or method == baseline else _text(average)
+        if HALF_WIDTHS[pool.family]:
+            half_width = _text(verdict.median(widths[method]), PERCENT)
+            row["Half width"] = half_width if is_smeared else ABSENT
+        yield row | {"Bands": verdict.judge_bands(judged, outer)}
+
+
+def _by_form(pool: Pool, method: int) -> list[dict[str, str]]:
+    """A method's coverage over all settings, for each form of a population."""
+    members = defaultdict(list)
+    for place, truth in enumerate(pool.truths):
+        members[pool.study.truth_attrs(truth).get("form")].append(place)
+    pooled = {n: verdict.over_settings(_scores(pool, f"coverage_{n}"))[method] for n in (68, 95)}
+    return [
+        {"Form": str(form)}
+        | {f"{n}% covers": _text(verdict.mean(pooled[n][places]), PERCENT) for n in pooled}
+        for form, places in members.items()
+        if form
+    ]
+
+
+def tables(study: FinishedStudy) -> Iterator[str]:
+    """Headings and tables, one of each for every pool and setting of `study`."""
+    noise = study.summary.attrs.get("noise_model", "relative")
+    for pool in pools(study):
+        title = f"### {pool.label}, {noise} noise"
+        for setting in pool.settings:
+            yield f"{title}: {wording.describe(pool, setting)}"
+            yield _markdown(list(_rows(pool, setting)))
+        method = BY_FORM[pool.family]
+        if len(pool.settings) > 1 and method in pool.methods:
+            rows = _by_form(pool, pool.methods.index(str(method)))
+            if rows:
+                yield f"{title}: {method} by form, over all settings"
+                yield _markdown(rows)
