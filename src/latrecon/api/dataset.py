@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from latrecon.base.arrays import Array
 from latrecon.base.version import FORMAT_VERSION, __version__
 from latrecon.estimate import LEVELS, Estimate
 from latrecon.methods import Method
@@ -36,6 +37,7 @@ def result_dataset(data: Data, problem: Problem, method: Method, estimate: Estim
         "dof": ((), estimate.dof),
         "p_value": ((), estimate.p_value),
         "status": ((), estimate.status),
+        **_unknowns(problem, estimate),
         **estimate.extras,
     }
     variables = {
@@ -48,11 +50,16 @@ def result_dataset(data: Data, problem: Problem, method: Method, estimate: Estim
         for name, (dims, values) in fields.items()
         if values is not None
     }
-    coords = {
+    coords: dict[str, Any] = {
         "x": ("x", problem.grid.x[shown], {"units": units["weight"]}),
         "point": ("point", data.points, {"units": units["point"]}),
         "level": ("level", np.array(LEVELS)),
     }
+    if problem.unknowns:
+        coords["unknown"] = ("unknown", list(problem.unknowns))
+    taken = {*fields, *coords, *(dim for dims, _ in fields.values() for dim in dims), "method"}
+    for name, values in data.labels.items():
+        coords[f"label_{name}" if name in taken else name] = ("point", np.array(values))
     attrs = {
         **data.attrs,
         **problem.data.attrs,
@@ -73,6 +80,27 @@ def result_dataset(data: Data, problem: Problem, method: Method, estimate: Estim
         "format_version": FORMAT_VERSION,
     }
     return xr.Dataset(variables, coords, attrs)
+
+
+def _unknowns(problem: Problem, estimate: Estimate) -> dict[str, tuple[tuple[str, ...], Any]]:
+    """Their error is that at a fixed f, and the shifts that follow from the error of f."""
+    if not problem.unknowns:
+        return {}
+    predicted = estimate.predicted
+    assert predicted is not None
+    value, error = problem.best_unknowns(predicted)
+
+    def shifts(curves: Array) -> Array:
+        changes = (curves - estimate.value) @ problem.matrix.T
+        return problem.best_unknowns(predicted + changes)[0] - value
+
+    if estimate.draws is None or estimate.smearing is not None:
+        error = np.full(value.size, np.nan)
+    else:
+        error = np.hypot(error, shifts(estimate.draws).std(axis=0))
+    if estimate.variants is not None:
+        error = np.hypot(error, np.abs(shifts(estimate.variants)).max(axis=0, initial=0.0))
+    return {"unknown_value": (("unknown",), value), "unknown_error": (("unknown",), error)}
 
 
 def _units(data: Data, problem: Problem) -> dict[str, str]:

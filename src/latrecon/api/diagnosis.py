@@ -14,6 +14,9 @@ def why_no_fit(problem: Problem) -> str:
     """A sentence on the points to blame, or nothing if a positive spectrum fits or none is due."""
     if problem.kernel.signed or not 6 <= len(problem.data) <= _MAX_POINTS:
         return ""
+    # Neither one order in t nor a cut at one time need suit rows of several kinds.
+    if problem.unknowns or any(np.unique(label).size > 1 for label in problem.data.labels.values()):
+        return ""
     data = problem.data.take(np.argsort(problem.data.points))
 
     def fits(start: int) -> bool:

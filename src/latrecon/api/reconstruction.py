@@ -13,6 +13,7 @@ from latrecon.problem.fit_quality import MisfitError
 from latrecon.problem.folding import select
 from latrecon.problem.kernels import KernelSpec, load_kernel
 from latrecon.problem.problem import Problem
+from latrecon.problem.unknowns import Unknown
 
 
 def reconstruct(
@@ -24,17 +25,21 @@ def reconstruct(
     sum_rules: Mapping[float, float] | None = None,
     t_min: float | None = None,
     t_max: float | None = None,
+    unknowns: Mapping[str, Unknown] | None = None,
 ) -> xr.Dataset:
     """Estimate f on `grid` from data = int kernel(t, x) f(x) dx.
 
     `kernel` and `method` are names, or mappings with a "name" and options. Without `method` or
     `grid`, the recommended ones for the kernel are used. `errors=False` skips the bands.
     `sum_rules={n: total}` imposes int x^n f dx = total. `t_min` and `t_max` keep that range of
-    points, which under a symmetric kernel is a range of min(t, extent - t).
+    points, which under a symmetric kernel is a range of min(t, extent - t). Joined data take a
+    list of kernels, or one for all sets. `unknowns={name: (column, width)}` adds c column to the
+    model, with the prior c = 0 +- width; a column is a number, an array, or a function of t and
+    labels.
     """
     kernel = load_kernel(kernel)
     data = select(data, kernel, t_min, t_max)
-    problem = Problem(data, kernel, grid, sum_rules)
+    problem = Problem(data, kernel, grid, sum_rules, unknowns)
     solver = load_method(RECOMMENDED[problem.kernel.family] if method is None else method)
     try:
         estimate = solver(problem, errors)

@@ -12,10 +12,7 @@ def finite_array(values: ArrayLike, name: str, ndim: int) -> Array:
     """A read-only float copy of `values`, or an error that gives the place of the fault."""
     try:
         if np.iscomplexobj(values):
-            raise LatreconError(
-                f"{name} is complex; pass the real part (cosine kernel) or the imaginary part "
-                "(sine kernel)"
-            )
+            raise LatreconError(f"{name} is complex, but must be real")
         array: Array = np.array(np.ma.filled(np.ma.asarray(values, dtype=float), np.nan))
     except (TypeError, ValueError) as error:
         raise LatreconError(f"{name} must be a regular array of numbers: {error}") from None

@@ -27,7 +27,8 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     # A slope is blind to a constant in D. Exact rows fix it, or else the first point does.
     kept = constraints(problem)
     anchored = options.cut == "auto" and not kept.any()
-    slope = problem.data.slope
+    # What unknowns add to a given slope is not known.
+    slope = None if problem.unknowns else problem.data.slope
     if options.slope == "auto" and slope is not None and problem.kernel.slope is not None:
         slope_kernel: KernelAt = partial(problem.kernel.slope, slope.points)
         source = "given"
@@ -66,6 +67,11 @@ def _differences(problem: Problem, anchored: bool) -> tuple[Data, KernelAt]:
         slopes = (np.diff(rows[order], axis=0).T / steps).T
         return np.concatenate([rows[order[:1]], slopes]) if anchored else slopes
 
-    cov = difference(difference(data.cov).T)
-    slope = Data(points[not anchored :], difference(data.mean), cov=cov, n_samples=data.n_samples)
+    if data.sets or problem.unknowns:
+        # Only the whitening holds the treatment of each set, and the unknowns.
+        root = difference(problem.whiten.colour(np.diag(1.0 * ~problem.whiten.exact))[: len(data)])
+        cov, n_samples = root @ root.T, None
+    else:
+        cov, n_samples = difference(difference(data.cov).T), data.n_samples
+    slope = Data(points[not anchored :], difference(data.mean), cov=cov, n_samples=n_samples)
     return slope, lambda x: difference(problem.kernel(data.points, x))

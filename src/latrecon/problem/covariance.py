@@ -1,6 +1,7 @@
 """Whitening: the map W with W C W^T = 1."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,6 +45,20 @@ class Whitening:
             mixed = (mixed * self.spread) @ self.axes.T
         return (mixed * self.scale).T
 
+    def widened(self, columns: Array) -> "Whitening":
+        """That of the covariance plus columns @ columns.T, which integrates out unknowns."""
+        if not columns.any():
+            return self
+        size = np.linalg.norm(columns, axis=1)
+        exact = self.exact & (size == 0)
+        scale = np.where(self.exact, np.hypot(self.scale, size), self.scale)
+        # The root keeps the small directions, which rounding would lose in the covariance.
+        root = np.hstack([self.colour(np.eye(scale.size)), columns]) / scale[:, None]
+        axes, spread = np.eye(scale.size), np.ones(scale.size)
+        free = np.ix_(~exact, ~exact)
+        axes[free], spread[~exact], _ = np.linalg.svd(root[~exact], full_matrices=False)
+        return replace(self, scale=scale, exact=exact, axes=axes, spread=spread)
+
 
 def whitening(
     mean: Array, error: Array, correlation: Array | None, n_samples: int | None
@@ -60,12 +75,30 @@ def whitening(
     return Whitening(scale, exact, axes, spread, treatment, inflation)
 
 
+def whitening_of_sets(
+    mean: Array, error: Array, sets: Mapping[int, tuple[np.ndarray, Array | None, int | None]]
+) -> Whitening:
+    """Each set, given as its rows, correlation and n_samples, has its own treatment."""
+    scale, exact = _scales(mean, error)
+    correlated = any(correlation is not None for _, correlation, _ in sets.values())
+    if not correlated:
+        return Whitening(scale, exact)
+    axes, spread, steps = np.eye(mean.size), np.ones(mean.size), []
+    for number, (rows, correlation, n_samples) in sets.items():
+        own = whitening(mean[rows], error[rows], correlation, n_samples)
+        scale[rows], exact[rows] = own.scale, own.exact
+        if own.axes is not None:
+            axes[np.ix_(rows, rows)], spread[rows] = own.axes, own.spread
+        steps += [f"set {number}: {own.treatment}"] * (own.treatment != "none")
+    return Whitening(scale, exact, axes, spread, "; ".join(steps) or "none")
+
+
 def _scales(mean: Array, error: Array) -> tuple[Array, np.ndarray]:
     """The error that each point is fitted with, and which points are exact."""
     if not mean.any():
         if not error.all():
             raise LatreconError("the data and their errors are all zero")
-        return error, np.zeros(mean.size, bool)
+        return error.copy(), np.zeros(mean.size, bool)
     size = np.where(mean != 0, np.abs(mean), np.abs(mean).max())
     relative = error / size
     exact = relative <= np.clip(BELOW_MEDIAN * np.median(relative), ROUNDING, EXACT)

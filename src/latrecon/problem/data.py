@@ -1,22 +1,19 @@
 """Measured numbers with their covariance."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from latrecon.base.arrays import Array, finite_array
-from latrecon.base.errors import LatreconError, unknown_name
-from latrecon.problem import autocorrelation
-from latrecon.problem.sample_covariance import samples_behind
-
-SampleKind = Literal["raw", "jackknife", "bootstrap"]
+from latrecon.base.errors import LatreconError
+from latrecon.problem.labels import PART, Labels, checked_labels, labels_at
+from latrecon.problem.samples import MAX_SAMPLED_POINTS, SampleKind, averaged
+from latrecon.problem.sets import Origin, join
 
 MAX_POINTS = 20_000
-# The correlation matrix of this many points takes 0.5 GB, and its eigenvectors several times that.
-MAX_SAMPLED_POINTS = 8_000
 # Marks data whose source gave no points, so that they were numbered from 0.
 INDICES: dict[str, str | float] = {"points_are": "indices"}
 
@@ -26,7 +23,11 @@ class Data:
 
     A point with zero error is an exact constraint. `n_samples` is the number of independent
     measurements behind an estimated covariance. `slope` holds dD/dt where that is known
-    directly. `attrs` is provenance, which results inherit.
+    directly. `attrs` is provenance, which results inherit. `labels` maps names, such as z, to
+    a number or a text for each point, or to one for all.
+
+    A complex `mean` becomes real rows: the real parts and then the imaginary ones, with the label
+    `part`. `error` is that of each part, or complex if they differ. `cov` is that of the rows.
 
     `mean` may be an array of gvars, a pyerrors Corr or list of Obs, or an xarray Dataset with
     `mean` and `error` or `cov`. These bring their errors, and may be passed alone: the points are
@@ -43,7 +44,9 @@ class Data:
         n_samples: int | None = None,
         slope: "Data | None" = None,
         attrs: dict[str, str | float] | None = None,
+        labels: Mapping[str, Any] | None = None,
     ) -> None:
+        self.sets: tuple[Origin, ...] = ()
         self.attrs = dict(attrs or {})
         if error is None and cov is None and (found := _unpack(points if mean is None else mean)):
             size = len(found.mean if found.present is None else found.present)
@@ -52,6 +55,7 @@ class Data:
                 self.attrs |= INDICES if found.points is None else {}
             if found.present is not None and np.shape(points) == (size,):
                 points = np.asarray(points)[found.present]
+                labels = labels and labels_at(checked_labels(labels, size), found.present)
             mean, error, cov = found.mean, found.error, found.cov
             n_samples = n_samples or found.n_samples
             self.attrs |= found.attrs or {}
@@ -59,6 +63,11 @@ class Data:
             raise LatreconError("give the points and their means, as Data(points, mean, error=...)")
         if n_samples is not None and n_samples < 2:
             raise LatreconError(f"n_samples is {n_samples}, but an error needs at least two")
+        if _is_complex(mean):
+            if error is not None:
+                parts = (np.real(error), np.imag(error)) if _is_complex(error) else (error, error)
+                error = np.concatenate([_checked_error(part, np.size(points)) for part in parts])
+            points, mean, labels = _real_rows(points, mean, labels, "mean", 1)
         self.points = finite_array(points, "points", 1)
         self.mean = finite_array(mean, "mean", 1)
         self.n_samples = n_samples
@@ -67,6 +76,7 @@ class Data:
         _check_size(size)
         if self.mean.size != size:
             raise LatreconError(f"there are {size} points but {self.mean.size} means")
+        self.labels = {} if labels is None else checked_labels(labels, size)
         # (point, sample) deviations, of which the correlation is formed once it is asked for.
         self._spread: Array | None = None
         if error is not None and cov is None:
@@ -81,64 +91,49 @@ class Data:
 
     @classmethod
     def from_samples(
-        cls, points: Any, samples: ArrayLike, kind: SampleKind = "raw", bin_size: int | None = None
+        cls,
+        points: Any,
+        samples: ArrayLike,
+        kind: SampleKind = "raw",
+        bin_size: int | None = None,
+        *,
+        labels: Mapping[str, Any] | None = None,
     ) -> "Data":
         """Data from an array of (sample, point), or from a DataArray and its dimension's name.
 
         `kind` is raw, jackknife or bootstrap. By default the autocorrelation of raw and jackknife
         samples is measured and allowed for. With `bin_size`, that many consecutive samples are
-        averaged instead, and the bins are taken as independent.
+        averaged instead, and the bins are taken as independent. `labels` and complex numbers are
+        as in `Data`.
         """
         from latrecon.problem.foreign_data import labelled_samples
 
         points, samples = labelled_samples(points, samples)
+        if _is_complex(samples):
+            points, samples, labels = _real_rows(points, samples, labels, "samples", 2)
         values = finite_array(samples, "samples", 2)
-        count, size = values.shape
+        size = values.shape[1]
         if size != np.size(points):
             raise LatreconError(
                 f"samples has shape {values.shape}, but must be (sample, point) with "
                 f"{np.size(points)} points"
             )
         _check_size(size)
-        if count < 2:
-            raise LatreconError("one sample gives no error; pass at least two")
-        automatic = bin_size is None
-        bin_size = 1 if bin_size is None else bin_size
-        if not isinstance(bin_size, int | np.integer) or not 1 <= bin_size <= count // 2:
-            raise LatreconError(f"bin_size must be 1 to {count // 2}, to leave at least two bins")
-        if kind == "bootstrap" and bin_size > 1:
-            raise LatreconError("bootstrap samples cannot be binned; bin before resampling")
-        # From the variance among the bins to that of the mean.
-        factors = {
-            "raw": bin_size / count,
-            "jackknife": bin_size / count * (count - 1) ** 2,
-            "bootstrap": 1.0,
-        }
-        if kind not in factors:
-            raise LatreconError(unknown_name("kind of samples", kind, factors))
-        # Measured from the first sample, a constant column has exactly zero variance.
-        shifted = values - values[0]
-        bins = count // bin_size
-        spread = shifted[: bins * bin_size].reshape(bins, bin_size, size).mean(axis=1)
-        spread -= spread.mean(axis=0)
-        found = None if kind == "bootstrap" else autocorrelation.measure(spread)
-        attrs: dict[str, str | float] = {
-            "autocorrelation_treatment": _treatment(kind, None if automatic else bin_size, found)
-        }
-        independent = bins
-        if found:
-            attrs |= {"autocorrelation": round(found.neighbours, 2), "tau_int": found.tau_int}
-            if automatic:
-                spread, independent = found.spread, found.effective_samples
-                attrs["effective_samples"] = independent
-        error = np.sqrt(factors[kind] / (bins - 1)) * np.linalg.norm(spread, axis=0)
-        mean = values[0] + shifted.mean(axis=0)
-        data = cls(points, mean, error, n_samples=independent, attrs=attrs)
+        mean, error, spread, n_samples, attrs = averaged(values, kind, bin_size)
+        data = cls(points, mean, error, n_samples=n_samples, attrs=attrs, labels=labels)
         data._spread = spread.T
-        if kind == "bootstrap":
-            # Resamples may be many more than the measurements that they were drawn from.
-            data.n_samples = samples_behind(spread, mean) or bins
         return data
+
+    @staticmethod
+    def join(sets: Sequence["Data"]) -> "Data":
+        """Independent `sets` as one. The label `set` numbers them from 0.
+
+        Each keeps its `n_samples`, and may have its own kernel. A label that a set lacks is NaN or
+        empty on its rows.
+        """
+        if not (isinstance(sets, Sequence) and sets and all(isinstance(one, Data) for one in sets)):
+            raise LatreconError("join takes a list of Data, as in Data.join([first, second])")
+        return join(sets)
 
     @cached_property
     def correlation(self) -> Array | None:
@@ -158,6 +153,7 @@ class Data:
         """The points that indices or a mask select, as in data.take(data.points >= 2)."""
         rows = np.arange(len(self))[np.asarray(rows)]
         part = self._with(self.points[rows], self.mean[rows], self.error[rows])
+        part.labels = labels_at(self.labels, rows)
         if self._spread is not None:
             part._spread = self._spread[rows]
         elif self.correlation is not None:
@@ -173,11 +169,16 @@ class Data:
             other._spread = self._spread
         else:
             other.correlation = self.correlation
+        other.labels = dict(self.labels)
+        other.attrs = _scaled_limits(self.attrs, point_factor)
+        other.sets = tuple(Origin(n, _scaled_limits(attrs, point_factor)) for n, attrs in self.sets)
         other.slope = self.slope and self.slope.scaled(factor / point_factor, point_factor)
         return other
 
     def _with(self, points: Array, mean: Array, error: Array) -> "Data":
-        return Data(points, mean, error, n_samples=self.n_samples, attrs=self.attrs)
+        other = Data(points, mean, error, n_samples=self.n_samples, attrs=self.attrs)
+        other.sets = self.sets
+        return other
 
     @cached_property
     def cov(self) -> Array:
@@ -198,6 +199,31 @@ def _unpack(thing: Any) -> Any:
     from latrecon.problem.foreign_data import unpack
 
     return unpack(thing)
+
+
+def _is_complex(values: Any) -> bool:
+    try:
+        return np.iscomplexobj(values)
+    except ValueError:  # A ragged list, which `finite_array` explains.
+        return False
+
+
+def _real_rows(
+    points: Any, values: Any, labels: Mapping[str, Any] | None, name: str, ndim: int
+) -> tuple[Array, Array, Labels]:
+    """The points, values and labels of the real parts, followed by those of the imaginary parts."""
+    points, values = finite_array(points, "points", 1), np.asanyarray(values)
+    parts = [finite_array(part, name, ndim) for part in (values.real, values.imag)]
+    if values.shape[-1] != points.size:
+        raise LatreconError(f"there are {points.size} points but {name} has shape {values.shape}")
+    twice = np.tile(np.arange(points.size), 2)
+    labels = labels_at(checked_labels(labels or {}, points.size), twice)
+    return points[twice], np.hstack(parts), labels | {PART: np.repeat(["re", "im"], points.size)}
+
+
+def _scaled_limits(attrs: dict[str, str | float], factor: float) -> dict[str, str | float]:
+    limits = {key: attrs[key] for key in ("t_min", "t_max") if key in attrs}
+    return attrs | {key: t * factor for key, t in limits.items() if not isinstance(t, str)}
 
 
 def _check_size(size: int) -> None:
@@ -240,25 +266,3 @@ def split_covariance(
     correlation = (correlation + correlation.T) / 2
     np.fill_diagonal(correlation, 1.0)
     return error, correlation
-
-
-def _treatment(
-    kind: SampleKind, bin_size: int | None, found: autocorrelation.Autocorrelation | None
-) -> str:
-    """What was done about autocorrelation, in words."""
-    if kind == "bootstrap":
-        return "not measured, as bootstrap samples do not show it"
-    if bin_size is None:
-        if found is None:
-            return "none detected, so the samples are taken as independent"
-        return (
-            f"the errors allow for tau_int up to {found.tau_int:.2g} (Gamma method), and the "
-            f"{len(found.spread)} samples count as {found.effective_samples} for the covariance"
-        )
-    asked = f"bins of {bin_size} are taken as independent, as asked"
-    if found is None:
-        return asked
-    return (
-        f"{asked}, but have tau_int up to {found.tau_int:.2g}, so the errors are too small; "
-        "leave out bin_size (--bin-size) to allow for it"
-    )

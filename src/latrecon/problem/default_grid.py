@@ -12,6 +12,7 @@ from latrecon.base.arrays import Array
 from latrecon.problem.covariance import whitening
 from latrecon.problem.data import Data
 from latrecon.problem.kernels import Kernel
+from latrecon.problem.sets import rows_by_set, split
 
 SIZE = 1200
 # The range is found from at most so many points, by fits of so many poles on each side of 0.
@@ -42,19 +43,27 @@ _LENIENCE = 10.0
 _CLEAR = 10.0
 
 
-def default_grid(data: Data, kernel: Kernel) -> Array:
-    """The points of a grid that holds all that these (folded) data see of f."""
+def default_grid(data: Data, kernel: Kernel, unknowns: Array | None = None) -> Array:
+    """The points of a grid that holds all that these (folded) data see of f.
+
+    `unknowns` holds the columns of any linear unknowns, times the widths of their priors.
+    """
+    unknowns = np.empty((len(data), 0)) if unknowns is None else unknowns
+    if data.sets:
+        return _grid_of_sets(data, kernel, unknowns)
+    kernel = kernel.for_labels(data.labels)
     if (fixed := kernel.default_grid(data.points)) is not None:
         return fixed
     times = np.unique(data.points)
-    floor, ceiling = kernel.visible_range(times)
+    floor, ceiling = kernel.visible_range(data.points)
     if times.size < 3:
         return np.linspace(max(floor, kernel.x_range[0]), ceiling, SIZE)
     # Ranges are measured from 0, or from the end of a support that does not hold it.
     origin = float(np.clip(0.0, *kernel.x_range))
     resolution = 1 / float(np.ptp(times))
-    data = _thinned(data)
-    probe = _Probe(data, kernel, _ladder(floor, origin, ceiling, resolution))
+    rows = _thinned(data.points)
+    data, kernel = data.take(rows), kernel.take(rows)
+    probe = _Probe(data, kernel, unknowns[rows], _ladder(floor, origin, ceiling, resolution))
     high = origin + _reach(probe, origin, ceiling, 4 * resolution)
     low = origin
     if not (kernel.shiftable and probe.fits(origin, ceiling, _LENIENCE if probe.signed else 1.0)):
@@ -70,6 +79,17 @@ def default_grid(data: Data, kernel: Kernel) -> Array:
     if low == origin < gap and probe.fits(gap, ceiling) and not probe.admits(gap):
         low = gap
     return _graded(low, high, centre, _CROWDING * max(abs(centre), resolution))
+
+
+def _grid_of_sets(data: Data, kernel: Kernel, unknowns: Array) -> Array:
+    """It spans the grids of all sets, and is dense where any of them is."""
+    kernels, rows = kernel.for_sets(len(data.sets)), rows_by_set(data)
+    grids = [default_grid(one, kernels[n], unknowns[rows[n]]) for n, one in split(data).items()]
+    if kernel.domain:
+        return max(grids, key=len)
+    x = np.unique(np.concatenate(grids))
+    low = max(-np.inf if one.shiftable else one.x_range[0] for one in kernels)
+    return np.quantile(x[(x >= low) & (x <= kernel.x_range[1])], np.linspace(0, 1, SIZE))
 
 
 def _reach(probe: "_Probe", origin: float, end: float, least: float) -> float:
@@ -105,22 +125,23 @@ def _graded(low: float, high: float, centre: float, width: float) -> Array:
     return np.interp(np.linspace(0.0, 2.0, SIZE), crowded + (x - low) / (high - low), x)
 
 
-def _thinned(data: Data) -> Data:
-    """Sorted, and dense at both ends, which hold the high frequencies."""
-    order = np.argsort(data.points)
+def _thinned(points: Array) -> np.ndarray:
+    """Rows that are sorted, and dense at both ends, which hold the high frequencies."""
+    order = np.argsort(points)
     if order.size > _PROBE_POINTS:
         half = np.geomspace(1, order.size / 2, _PROBE_POINTS // 2).astype(int) - 1
         order = order[np.unique([half, order.size - 1 - half])]
-    return data.take(order)
+    return order
 
 
 class _Probe:
     """Tells which spectra fit about as well as the best sum of poles at `x`."""
 
-    def __init__(self, data: Data, kernel: Kernel, x: Array) -> None:
+    def __init__(self, data: Data, kernel: Kernel, unknowns: Array, x: Array) -> None:
         self.data, self.kernel = data, kernel
         error = np.maximum(data.error, _PROBE_ERROR * np.abs(data.mean))
-        self.whiten = whitening(data.mean, error, data.correlation, data.n_samples)
+        noise = whitening(data.mean, error, data.correlation, data.n_samples)
+        self.whiten = noise.widened(unknowns)
         # The size of the data, bridged where they pass through zero.
         size = np.pad(np.abs(data.mean) + self.whiten.scale, 1, "edge")
         self.envelope = np.maximum(size[1:-1], np.minimum(size[:-2], size[2:]))
@@ -200,7 +221,7 @@ def _ground_state(data: Data, kernel: Kernel, x: Array) -> tuple[float | None, f
     if clear < 2:
         return None, 0.0
     pair = [3 * (clear - 1) // 4, clear - 1]
-    early, late = kernel(data.points[pair], x)
+    early, late = kernel.take(pair)(data.points[pair], x)
     seen = (early > 0) & (late > 0)
     falls = np.log(early[seen]) - np.log(late[seen])
     if not seen.any() or not np.ptp(falls):

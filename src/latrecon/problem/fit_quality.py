@@ -47,7 +47,7 @@ class MisfitError(LatreconError):
 def misfit(problem: Problem, predicted: Array, model: str) -> MisfitError:
     """The error for a best fit that is not good enough."""
     size = len(problem.data)
-    pulls = np.abs(predicted - problem.mean)[:size] / problem.whiten.scale[:size]
+    pulls = (np.abs(problem.with_unknowns(predicted) - problem.mean) / problem.whiten.scale)[:size]
     worst = np.argsort(-pulls)[:4]
     places = ", ".join(f"{problem.data.points[i]:g} ({pulls[i]:.3g} sigma)" for i in worst)
     x = problem.grid.x

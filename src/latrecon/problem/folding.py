@@ -1,5 +1,6 @@
 """From the rows that a user gives to independent ones: a range of times, no copies, one half."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.problem.data import Data
 from latrecon.problem.kernels._base import SLACK, Kernel
+from latrecon.problem.labels import labels_at, subdivided
+from latrecon.problem.sets import rows_by_set, split, stacked
 
 # Independent measurements agree to this share of their error about once in a million times.
 COPY = 1e-6
@@ -42,6 +45,11 @@ def select(
     """
     if not isinstance(data, Data):
         raise LatreconError(f"data must be a latrecon.Data, not a {type(data).__name__}")
+    kernels = kernel.for_sets(len(data.sets) or 1)
+    if data.sets:
+        parts = {n: select(part, kernels[n], t_min, t_max) for n, part in split(data).items()}
+        return data if sum(map(len, parts.values())) == len(data) else stacked(parts, data.sets)
+    kernel = kernels[0]
     if not kernel.symmetric:
         return _within(data, data.points, t_min, t_max)
     kernel.check_conventions(data)
@@ -104,6 +112,10 @@ def _listed(points: Array) -> str:
 
 def fold(data: Data, kernel: Kernel) -> Folded:
     """The data without copies, and with t and extent - t averaged if the kernel is symmetric."""
+    kernels = kernel.for_sets(len(data.sets) or 1)
+    if data.sets:
+        return _folded_sets(data, kernels)
+    kernel = kernel.for_labels(data.labels)
     kernel.check_conventions(data)
     distinct = _without_copies(data, kernel)
     if not kernel.symmetric:
@@ -114,21 +126,34 @@ def fold(data: Data, kernel: Kernel) -> Folded:
     return Folded(half, row[distinct.row], distinct.sign)
 
 
-def _groups(values: Array, slack: float) -> np.ndarray:
-    """The rank of each value, where values within `slack` of each other share one."""
+def _folded_sets(data: Data, kernels: tuple[Kernel, ...]) -> Folded:
+    row, sign = np.empty(len(data), int), np.empty(len(data))
+    parts, start = split(data), 0
+    for number, rows in rows_by_set(data).items():
+        try:
+            parts[number], own, sign[rows] = fold(parts[number], kernels[number])
+        except LatreconError as error:
+            raise LatreconError(f"set {number}: {error}") from None
+        row[rows] = start + own
+        start += len(parts[number])
+    return Folded(stacked(parts, data.sets), row, sign)
+
+
+def _groups(values: Array, slack: float, data: Data) -> np.ndarray:
+    """A rank for each row, which those with equal labels and values within `slack` share."""
     order = np.argsort(values)
     rank = np.empty(values.size, int)
     rank[order] = np.cumsum(np.diff(values[order], prepend=-np.inf) > slack)
-    return rank
+    return subdivided(rank, data.labels)
 
 
 def _without_copies(data: Data, kernel: Kernel) -> Folded:
-    """A copy has the same row of K, mean and error as another row, up to a common sign.
+    """A copy has the same labels, K, mean and error as another row, up to a common sign.
 
     Where there is a covariance, it must also say that the two are fully correlated.
     """
     image, sign = kernel.mirror(data.points)
-    place, mean = _groups(image, SLACK * np.abs(data.points).max()), sign * data.mean
+    place, mean = _groups(image, SLACK * np.abs(data.points).max(), data), sign * data.mean
     order = np.lexsort((data.error, mean, place))
     one, other = order[:-1], order[1:]
     tolerance = COPY * data.error[one] + 8 * np.spacing(np.abs(mean[one]))
@@ -158,7 +183,7 @@ def _without_copies(data: Data, kernel: Kernel) -> Folded:
 def _partners(data: Data, extent: float) -> np.ndarray:
     """For each row, the one at extent - t or else -1. Repeated times pair off by their errors."""
     far = data.points > (0.5 + SLACK) * extent
-    place = _groups(np.where(far, extent - data.points, data.points), SLACK * extent)
+    place = _groups(np.where(far, extent - data.points, data.points), SLACK * extent, data)
     side = 2 * place + far
     order = np.lexsort((data.error, side))
     sides = side[order]
@@ -182,12 +207,15 @@ def _averaged(data: Data, kernel: Kernel) -> tuple[Data, np.ndarray]:
     far, row = partner[near], np.empty(len(data), int)
     row[near] = row[far] = np.arange(near.size)
     points, mean = times[near], (data.mean[near] + data.mean[far]) / 2
+    labelled = partial(
+        Data, n_samples=data.n_samples, attrs=data.attrs, labels=labels_at(data.labels, near)
+    )
     if data.correlation is None:
         error = np.hypot(data.error[near], data.error[far]) / np.where(near == far, np.sqrt(2), 2)
-        return Data(points, mean, error, n_samples=data.n_samples, attrs=data.attrs), row
+        return labelled(points, mean, error), row
     both = data.cov[near] + data.cov[far]
     cov = (both[:, near] + both[:, far]) / 4
-    return Data(points, mean, cov=cov, n_samples=data.n_samples, attrs=data.attrs), row
+    return labelled(points, mean, cov=cov), row
 
 
 def _disagreeing(data: Data, extent: float, parity: float = 1.0) -> np.ndarray:

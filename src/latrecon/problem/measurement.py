@@ -11,6 +11,7 @@ import numpy as np
 from latrecon.base.arrays import Array
 from latrecon.base.files import atomic
 from latrecon.problem.data import Data
+from latrecon.problem.data_arrays import from_arrays, to_arrays
 from latrecon.problem.folding import select
 from latrecon.problem.kernels import load_kernel
 from latrecon.problem.problem import Problem
@@ -30,20 +31,13 @@ class Measurement:
         return Problem(select(self.data, kernel), kernel, self.grid, self.sum_rules)
 
     def save(self, path: Path) -> None:
-        data = self.data
-        arrays = {"points": data.points, "mean": data.mean, "error": data.error, "grid": self.grid}
-        if data.correlation is not None:
-            arrays["correlation"] = data.correlation
-        rest = [self.kernel, list(self.sum_rules.items()), data.n_samples, data.attrs]
+        arrays = to_arrays(self.data)
+        rest = json.dumps([self.kernel, list(self.sum_rules.items())])
         with atomic(path) as scratch:
-            np.savez(scratch, allow_pickle=False, rest=json.dumps(rest), **arrays)
+            np.savez(scratch, allow_pickle=False, rest=rest, grid=self.grid, **arrays)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         with np.load(path) as file:
-            kernel, sum_rules, n_samples, attrs = json.loads(str(file["rest"]))
-            data = Data(
-                file["points"], file["mean"], file["error"], n_samples=n_samples, attrs=attrs
-            )
-            data.correlation = file.get("correlation")
-            return cls(data, kernel, dict(sum_rules), file["grid"])
+            kernel, sum_rules = json.loads(str(file["rest"]))
+            return cls(from_arrays(file), kernel, dict(sum_rules), file["grid"])

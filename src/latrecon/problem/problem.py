@@ -9,18 +9,24 @@ from numpy.typing import ArrayLike
 
 from latrecon.base.arrays import Array, finite_array
 from latrecon.base.errors import LatreconError
-from latrecon.problem.covariance import whitening
+from latrecon.problem.covariance import Whitening, whitening, whitening_of_sets
 from latrecon.problem.data import Data
 from latrecon.problem.default_grid import default_grid
 from latrecon.problem.folding import fold
 from latrecon.problem.grids import Grid, make_grid
 from latrecon.problem.kernels import KernelSpec, load_kernel
+from latrecon.problem.sets import rows_by_set, split
+from latrecon.problem.unknowns import Unknown, posterior, prior_columns
 
 MAX_MATRIX = 50_000_000
 
 
 class Problem:
-    """Rows are the folded data, followed by the sum rules {n: int x^n f dx}, which are exact."""
+    """Rows are the folded data, followed by the sum rules {n: int x^n f dx}, which are exact.
+
+    `kernel` holds the labels of `data`. Linear unknowns, the kernel's and `unknowns`, are
+    integrated out in `whiten`, so a method need not know of them.
+    """
 
     def __init__(
         self,
@@ -28,12 +34,17 @@ class Problem:
         kernel: KernelSpec,
         grid: ArrayLike | None = None,
         sum_rules: Mapping[float, float] | None = None,
+        unknowns: Mapping[str, Unknown] | None = None,
     ) -> None:
         x = None if grid is None else finite_array(grid, "grid", 1)
-        self.kernel = load_kernel(kernel, x)
-        self.data, self.row_of_point, self._sign_of_point = fold(data, self.kernel)
+        kernel = load_kernel(kernel, x)
+        self.data, self.row_of_point, self._sign_of_point = fold(data, kernel)
+        self.kernel = kernel.for_labels(self.data.labels)
+        self.unknowns = kernel.for_labels(data.labels).unknowns(data) | dict(unknowns or {})
+        columns, self._widths = prior_columns(self.unknowns, data)
+        columns = self._on_rows(columns) if self.unknowns else columns[: len(self.data)]
         self.grid = make_grid(
-            default_grid(self.data, self.kernel) if x is None else x, self.kernel.domain
+            default_grid(self.data, self.kernel, columns) if x is None else x, self.kernel.domain
         )
         if len(self.data) * len(self.grid) > MAX_MATRIX:
             raise LatreconError(
@@ -46,7 +57,23 @@ class Problem:
             self.powers, totals = finite_array(list(sum_rules.items()), "sum_rules", 2).T
             self.mean, error = np.append(self.mean, totals), np.append(error, 0 * totals)
             correlation = None if correlation is None else np.pad(correlation, (0, totals.size))
-        self.whiten = whitening(self.mean, error, correlation, self.data.n_samples)
+        self._noise = self.whiten = self._whitening(error, correlation)
+        if self.unknowns:
+            self._columns = np.pad(columns, ((0, self.powers.size), (0, 0)))
+            self.whiten = self._noise.widened(self._columns)
+
+    def _whitening(self, error: Array, correlation: Array | None) -> Whitening:
+        if not self.data.sets:
+            return whitening(self.mean, error, correlation, self.data.n_samples)
+        rows = rows_by_set(self.data)
+        sets = {n: (rows[n], one.correlation, one.n_samples) for n, one in split(self.data).items()}
+        return whitening_of_sets(self.mean, error, sets)
+
+    def _on_rows(self, columns: Array) -> Array:
+        """Columns on the points as given, averaged like the data."""
+        total = np.zeros((len(self.data), columns.shape[1]))
+        np.add.at(total, self.row_of_point, self._sign_of_point[:, None] * columns)
+        return total / np.bincount(self.row_of_point)[:, None]
 
     def on(self, grid: Grid) -> "Problem":
         """The same data and kernel on another grid."""
@@ -56,9 +83,24 @@ class Problem:
             vars(twin).pop(stale, None)
         return twin
 
-    def at_points(self, rows: Array) -> Array:
-        """Values on the rows, such as a prediction, spread back over the points as given."""
-        return self._sign_of_point * rows[self.row_of_point]
+    def best_unknowns(self, predicted: Array) -> tuple[Array, Array]:
+        """Their posterior means and errors, if f is known and gives the rows `predicted`.
+
+        With (draw, row) predictions, the means are (draw, unknown).
+        """
+        gain, error = posterior(self._noise, self._columns)
+        best = gain @ self._noise((self.mean - predicted).T)
+        return best.T * self._widths, error * self._widths
+
+    def with_unknowns(self, predicted: Array) -> Array:
+        """The rows that f gives, plus the share of the unknowns."""
+        if not self.unknowns:
+            return predicted
+        return predicted + self._columns @ (self.best_unknowns(predicted)[0] / self._widths)
+
+    def at_points(self, predicted: Array) -> Array:
+        """The same, spread back over the points as given."""
+        return self._sign_of_point * self.with_unknowns(predicted)[self.row_of_point]
 
     @property
     def n_measured(self) -> int:
@@ -101,7 +143,10 @@ class Problem:
         return self.whiten(self.mean)
 
     def chi2(self, predicted: Array) -> float:
-        """Exact rows count only once they are missed by more than rounding can explain."""
+        """Of the rows that f gives, with the unknowns at their best and their priors counted.
+
+        Exact rows count only once they are missed by more than rounding can explain.
+        """
         miss = predicted - self.mean
         met = self.whiten.exact & (np.abs(miss) < 100 * self.whiten.scale)
         return float(np.sum(self.whiten(np.where(met, 0.0, miss)) ** 2))

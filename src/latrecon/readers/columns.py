@@ -11,6 +11,7 @@ from latrecon.readers.table import Table
 def free_columns(table: Table, options: ReadOptions) -> list[int]:
     """Those that the options give no other task."""
     taken = {*table.indices(options.skip_columns), *table.indices(options.cov_columns)}
+    taken |= set(table.label_columns(options).values())
     return [i for i in range(table.width) if i not in taken]
 
 

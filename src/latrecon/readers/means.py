@@ -15,7 +15,7 @@ from latrecon.readers.table import Table
 def data_of_means(table: Table, options: ReadOptions, cov: Table | None = None) -> Data:
     """`cov` has a row and a column for each row of `table`."""
     used = ("point_column", "value_column", "error_column", "error", "cov_columns", "cov_file")
-    refuse_unused(options, "a table of means", *used)
+    refuse_unused(options, "a table of means", "labels", *used)
     sources = [options.error_column, options.error, options.cov_columns, cov]
     if sum(source is not None for source in sources) > 1:
         raise LatreconError("give only one of error_column, error, cov_columns and a covariance")
@@ -38,7 +38,7 @@ def data_of_means(table: Table, options: ReadOptions, cov: Table | None = None) 
 
     keep = table.matching(options.where)
     points = table.numbers([columns["point"]], keep[:, None])[:, 0]
-    if options.layout is None:
+    if options.layout is None and options.labels is None:
         _refuse_other_layouts(table.take(keep), points[keep], list(columns.values()))
     keep[keep] = in_range(points[keep], options)
     chosen, error, matrix = table.take(keep), None, None
@@ -60,7 +60,8 @@ def data_of_means(table: Table, options: ReadOptions, cov: Table | None = None) 
         matrix = _covariance(cov, list(range(cov.width)), keep)
     elif cov_columns:
         matrix = _covariance(table, cov_columns, keep)
-    return Data(points[keep], mean, error, matrix, n_samples=options.n_samples)
+    labels = chosen.labels(options)
+    return Data(points[keep], mean, error, matrix, n_samples=options.n_samples, labels=labels)
 
 
 def _refuse_other_layouts(table: Table, points: Array, columns: list[int]) -> None:
@@ -74,8 +75,8 @@ def _refuse_other_layouts(table: Table, points: Array, columns: list[int]) -> No
     if np.unique(points, return_counts=True)[1].min() > 1:
         raise LatreconError(
             f"every point occurs several times. For samples, pass {option('layout', 'long')} and "
-            f"{option('samples')}; for means, select rows with {option('where')} or keep them "
-            f"all with {option('layout', 'table')}"
+            f"{option('samples')}; for means, select rows with {option('where')}, tell them "
+            f"apart with {option('labels')}, or keep them all with {option('layout', 'table')}"
         )
 
 

@@ -15,7 +15,8 @@ from pydantic import (
 
 from latrecon.base.errors import LatreconError
 from latrecon.options import BaseOptions, FileName
-from latrecon.problem.data import MAX_POINTS, SampleKind
+from latrecon.problem.data import MAX_POINTS
+from latrecon.problem.samples import SampleKind
 
 
 def _column(name: Any) -> Any:
@@ -76,6 +77,8 @@ class ReadOptions(BaseOptions):
     """The column of the errors of the means. Several (`stat,sys`) add in quadrature."""
     sample_column: Column | None = None
     """The column that labels the samples, such as the number of the configuration."""
+    labels: Columns | None = None
+    """The columns that label the rows, such as `z,a`. `z=4` gives a column its name."""
     cov_columns: Columns | None = None
     """The columns that hold the covariance of the means, as a pattern (`stat_*`) or a range of
     numbers (`4-15`)."""

@@ -5,6 +5,7 @@ import numpy as np
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.problem.data import INDICES, Data
+from latrecon.problem.labels import Labels, labels_at, subdivided
 from latrecon.readers.cells import is_whole
 from latrecon.readers.columns import find_columns, free_columns, named_column
 from latrecon.readers.options import ReadOptions, option, refuse_unused
@@ -15,7 +16,7 @@ from latrecon.readers.wide import in_rows_or_columns
 _USED = {
     "rows": ("points", "sample_column"),
     "columns": ("points", "point_column"),
-    "long": ("point_column", "value_column", "sample_column"),
+    "long": ("point_column", "value_column", "sample_column", "labels"),
 }
 
 
@@ -28,13 +29,14 @@ def data_of_samples(table: Table, options: ReadOptions) -> Data:
     table = table.take(table.matching(options.where)) if options.where else table
     layout = options.layout or _layout(table, options)
     refuse_unused(options, f"the {layout} layout of samples", "samples", "bin_size", *_USED[layout])
+    point_labels: Labels = {}
     if layout == "long":
-        (points, values, labels), indexed = _long(table, options), False
+        (points, values, labels, point_labels), indexed = _long(table, options), False
     else:
         points, values, labels, indexed = in_rows_or_columns(table, layout == "rows", options)
     if labels is not None and len(set(labels)) == len(labels):
         values = values[simulation_order(labels)]
-    data = Data.from_samples(points, values, options.samples, options.bin_size)
+    data = Data.from_samples(points, values, options.samples, options.bin_size, labels=point_labels)
     if options.n_samples is not None:
         data.n_samples = min(options.n_samples, data.n_samples or len(values))
     data.attrs |= {"samples": options.samples} | (INDICES if indexed else {})
@@ -52,14 +54,19 @@ def _layout(table: Table, options: ReadOptions) -> str:
     )
 
 
-def _long(table: Table, options: ReadOptions) -> tuple[Array, Array, np.ndarray | None]:
-    """The points, the array of (sample, point), and the samples' labels."""
+def _long(table: Table, options: ReadOptions) -> tuple[Array, Array, np.ndarray | None, Labels]:
+    """The points, the array of (sample, point), the samples' labels, and those of the points."""
     label = named_column(table, "sample", options)
     columns = find_columns(table, ["point", "value"], options, label)
     used = [columns["point"], columns["value"]]
     table = table.take(in_range(table.numbers(used[:1])[:, 0], options))
     at, values = table.numbers(used).T
-    points, point, counts = np.unique(at, return_inverse=True, return_counts=True)
+    labels = table.labels(options)
+    point = subdivided(np.unique(at, return_inverse=True)[1], labels)
+    counts = np.bincount(point)
+    line = np.empty(counts.size, int)
+    line[point] = np.arange(point.size)
+    points = at[line]
     if np.ptp(counts):
         raise LatreconError(
             f"the point {points[counts.argmin()]:g} has {counts.min()} samples, but "
@@ -78,7 +85,8 @@ def _long(table: Table, options: ReadOptions) -> tuple[Array, Array, np.ndarray 
                 f"once; if the file holds several correlators, pick one with {option('where')}"
             )
     table.leave_out_all_but([*used, label], options)
-    return points, values[rows].T, None if label is None else table.cells[rows[0], label]
+    names = None if label is None else table.cells[rows[0], label]
+    return points, values[rows].T, names, labels_at(labels, line)
 
 
 def _counter(table: Table, rows: np.ndarray, columns: list[int]) -> int | None:

@@ -56,6 +56,7 @@ class Table:
 
     def leave_out_all_but(self, used: Iterable[int | None], options: ReadOptions) -> None:
         unused = set(range(self.width)) - {*used, *map(self.index, options.where)}
+        unused -= set(self.label_columns(options).values())
         self.left_out.extend(self.title(i) for i in sorted(unused) if any(self.cells[:, i] != ""))
 
     def indices(self, columns: Column | None) -> list[int]:
@@ -106,6 +107,21 @@ class Table:
                 f"{self.place(row, columns[column])}: {fault}; correct it or remove that row"
             )
         return values
+
+    def label_columns(self, options: ReadOptions) -> dict[str, int]:
+        """The column of each label. Its name is as given, with _ for any sign."""
+        items = [] if options.labels is None else str(options.labels).split(",")
+        pairs = ((item.split("=")[0].strip(), item.split("=")[-1]) for item in items)
+        return {re.sub(r"\W+", "_", name).strip("_"): self.index(column) for name, column in pairs}
+
+    def labels(self, options: ReadOptions) -> dict[str, np.ndarray]:
+        """A label is text, unless all its cells that are filled hold numbers."""
+        found = {}
+        for name, column in self.label_columns(options).items():
+            cells = self.cells[:, column]
+            is_text = any(cell != "" and number(cell, self.decimal_comma) is None for cell in cells)
+            found[name] = cells.astype(str) if is_text else self.numbers([column])[:, 0]
+        return found
 
     def take(self, rows: np.ndarray | slice) -> "Table":
         return replace(self, cells=self.cells[rows], lines=self.lines[rows])

@@ -10,6 +10,7 @@ import numpy as np
 
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
+from latrecon.problem.data_arrays import label_arrays
 from latrecon.problem.kernels import Family
 from latrecon.problem.measurement import Measurement
 from latrecon.problem.problem import Problem
@@ -67,7 +68,7 @@ def closure_truth(measurement: Measurement, member: MemberOptions) -> Truth:
         # The user's data have none.
         "slope": None,
         "sum_rules": {power: float(masses @ x**power) for power in measurement.sum_rules},
-        "measured": measured_noise(data, problem.whiten.exact[: len(data)]),
+        "measured": measured_noise(data, problem.whiten.exact[: len(data)]) | label_arrays(data),
     }
     found = truth_of(distribution, problem.kernel, **fields, attrs=attrs | problem.kernel.attrs)
     found.attrs["size_ratio"] = _size_ratio(found.exact(data.points), problem)
@@ -113,13 +114,14 @@ def _window(problem: Problem) -> tuple[float, float]:
     It comes from one spectrum of each form, and all truths share it.
     """
     points = problem.data.points
+    outer = [points.argmin(), points.argmax()]
     starts, ends = [], []
     for index in range(len(spectrum_population.FORMS)):
         parts = _spectrum(problem, MemberOptions(index=index))
         x, masses = _joined([part.distribution for part in parts]).masses(np.empty(0))
         order = np.argsort(x)
-        kernel = problem.kernel(np.array([points.min(), points.max()]), x[order])
-        sums = np.cumsum(kernel * np.abs(masses[order]), axis=1)
+        kernel = problem.kernel.take(outer)(points[outer], x[order])
+        sums = np.cumsum(np.abs(kernel * masses[order]), axis=1)
         bulk = [np.interp(np.array([1 - BULK, BULK]) * row[-1], row, x[order]) for row in sums]
         reach = np.append(bulk, [part.start + SCORED * part.length for part in parts])
         starts += [part.start for part in parts]

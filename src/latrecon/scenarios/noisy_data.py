@@ -10,6 +10,7 @@ import numpy as np
 from latrecon.base.errors import LatreconError
 from latrecon.options import Spec
 from latrecon.problem.data import Data
+from latrecon.problem.data_arrays import with_labels
 from latrecon.scenarios.exact_data import Exact
 from latrecon.scenarios.noise_models import NoiseModel, Replicas, load_noise_model
 
@@ -39,4 +40,5 @@ def add_noise(exact: Exact, model: Spec | NoiseModel, noise: float, seed: int) -
         slope = Data(**noisy("slope"))
     attrs = {"noise": float(noise), "noise_model": model.name, "seed": str(seed)}
     values["n_samples"] = int(exact.get("n_samples", 0)) or None
-    return Data(**values, slope=slope, attrs=json.loads(str(exact["attrs"])) | attrs)
+    data = Data(**values, slope=slope, attrs=json.loads(str(exact["attrs"])) | attrs)
+    return with_labels(data, exact)

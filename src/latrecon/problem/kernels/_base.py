@@ -1,6 +1,7 @@
 """The questions that a kernel answers about itself, with the answers of a plain spectral one."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
@@ -10,9 +11,11 @@ from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.options import BaseOptions
 from latrecon.problem.grids import Grid, midpoints
+from latrecon.problem.labels import PART, Labels, label_parameters, labels_at, named_labels
 
 if TYPE_CHECKING:
     from latrecon.problem.data import Data
+    from latrecon.problem.unknowns import Unknown
 
 # "pdf": f lives on [0, 1]. "spectrum": f is a density in frequency.
 Family = Literal["pdf", "spectrum"]
@@ -43,6 +46,9 @@ SYMBOLS: dict[str, Symbols] = {
 }
 
 
+_class_parameters = cache(label_parameters)
+
+
 class Kernel(BaseOptions):
     """A kernel defines `formula`, and overrides what else differs. Its fields are its options."""
 
@@ -54,6 +60,43 @@ class Kernel(BaseOptions):
     shiftable: ClassVar[bool] = False
     # K stays bounded as x goes to minus infinity.
     bounded_below: ClassVar[bool] = False
+
+    _labels: Labels | None = None
+
+    @property
+    def labels(self) -> Labels:
+        """Those of the rows that it stands for. The `points` of every call are of these rows."""
+        return self._labels or {}
+
+    def for_labels(self, labels: Labels) -> Self:
+        """The kernel for rows with these labels."""
+        if not (labels or self._labels):
+            return self
+        kernel = self.model_copy()
+        kernel._labels = labels
+        return kernel
+
+    def take(self, rows: Any) -> Self:
+        """The kernel for some of its rows."""
+        return self.for_labels(labels_at(self.labels, rows))
+
+    def for_sets(self, count: int) -> tuple["Kernel", ...]:
+        """The kernel of each set of joined data."""
+        return (self,) * count
+
+    @property
+    def label_parameters(self) -> dict[str, bool]:
+        """The labels that `formula` takes, and whether each is required."""
+        return _class_parameters(type(self).formula, len(("self", "t", "x")))
+
+    def label_columns(self) -> Labels:
+        """Those labels, as columns."""
+        named = named_labels(self.label_parameters, self.labels, f"the {self.name} kernel")
+        return {name: values[:, None] for name, values in named.items()}
+
+    def unknowns(self, data: "Data") -> dict[str, "Unknown"]:
+        """The linear unknowns that these data hold besides f, by name."""
+        return {}
 
     @property
     def name(self) -> str:
@@ -115,10 +158,25 @@ class Kernel(BaseOptions):
 
     def __call__(self, points: Array, x: Array) -> Array:
         """K as an array of (point, x)."""
-        return self.formula(np.asarray(points, float)[:, None], np.asarray(x, float)[None, :])
+        t, columns = np.asarray(points, float)[:, None], self.label_columns()
+        values = self.formula(t, np.asarray(x, float)[None, :], **columns)
+        parts = self.labels.get(PART)
+        if np.iscomplexobj(values):
+            if parts is None or not all(parts):
+                raise LatreconError(
+                    f"the {self.name} kernel is complex, but the data are real; pass complex "
+                    'data, or say which part they are with labels={"part": "re"} or "im"'
+                )
+            return np.where(parts[:, None] == "im", values.imag, values.real)
+        if parts is not None and PART not in columns and {"re", "im"} <= set(parts):
+            raise LatreconError(
+                f"the data are complex, but the {self.name} kernel is real; pass one part, as "
+                "mean.real (cosine kernel) or mean.imag (sine kernel), or use a complex kernel"
+            )
+        return values
 
-    def formula(self, t: Array, x: Array) -> Array:
-        """K for a column of t and a row of x."""
+    def formula(self, *args: Any, **labels: Any) -> Any:
+        """K, real or complex, for a column of t, a row of x, and a column of each label named."""
         raise NotImplementedError
 
     def matrix(self, points: Array, grid: Grid) -> Array:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from latrecon.base.arrays import Array
+from latrecon.problem.kernels import Kernel
 from latrecon.problem.problem import Problem
 from latrecon.scenarios.base import Peak
 from latrecon.scenarios.distribution import Distribution
@@ -61,13 +62,13 @@ class _Branch:
             parameters[1]
         )
 
-    def data(self, problem: Problem, points: Array, parameters: Array) -> tuple[Array, Array]:
+    def data(self, kernel: Kernel, points: Array, parameters: Array) -> tuple[Array, Array]:
         """The data, and their derivatives by the parameters."""
         start, length = self.extent(parameters)
         x, step = start + length * self.u, 1e-7 * self.span
         masses = self.masses * np.exp(self.basis @ parameters[2:])
-        parts = problem.kernel(points, x) * masses
-        slopes = (problem.kernel(points, x + step) * masses - parts) / step
+        parts = kernel(points, x) * masses
+        slopes = (kernel(points, x + step) * masses - parts) / step
         moves = [self.side * self.span * (1 - np.exp(parameters[1]) * self.u), length * self.u]
         return parts.sum(axis=1), np.hstack([slopes @ np.transpose(moves), parts @ self.basis])
 
@@ -105,6 +106,7 @@ def matched(sources: Sequence[Distribution], problem: Problem) -> list[Placed]:
     chosen = np.unique(np.linspace(0, len(data) - 1, _PROBE_POINTS).round().astype(int))
     rows = np.argsort(data.points)[chosen]
     points, sign = data.points[rows], np.sign(data.mean[np.abs(data.mean).argmax()])
+    kernel = problem.kernel.take(rows)
     size = np.maximum(sign * data.mean[rows], 0.0)
     # asinh is a logarithm where there is a signal, and asks only for no signal where there is none.
     unit = np.maximum(3 * problem.whiten.scale[rows], 1e-3 * size)
@@ -115,7 +117,7 @@ def matched(sources: Sequence[Distribution], problem: Problem) -> list[Placed]:
 
     def mock(parameters: Array) -> tuple[Array, Array]:
         own = zip(branches, np.split(parameters, len(branches)), strict=True)
-        values, slopes = zip(*(b.data(problem, points, p) for b, p in own), strict=True)
+        values, slopes = zip(*(b.data(kernel, points, p) for b, p in own), strict=True)
         return np.sum(values, axis=0) / unit, np.hstack(slopes) / unit[:, None]
 
     usual, stiffness = tiled(0.0, np.log(USUAL_SHARE), 0.0, 0.0), tiled(0, 1, 0, 1 / TILT_SIZE)
