@@ -203,7 +203,13 @@ def test_a_kernel_brings_a_constant_for_each_set():
 
 QUICK = {
     "neural_network": {"replicas": 2},
-    "positive_sampling": {"points": 12, "chains": 2, "warmup": 200, "draws": 200},
+    "positive_sampling": {
+        "points": 12,
+        "chains": 2,
+        "warmup": 200,
+        "draws": 200,
+        "target_accept": 0.97,
+    },
 }
 
 

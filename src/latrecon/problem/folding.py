@@ -49,7 +49,6 @@ def select(
     if data.sets:
         parts = {n: select(part, kernels[n], t_min, t_max) for n, part in split(data).items()}
         return data if sum(map(len, parts.values())) == len(data) else stacked(parts, data.sets)
-    kernel = kernels[0]
     if not kernel.symmetric:
         return _within(data, data.points, t_min, t_max)
     kernel.check_conventions(data)

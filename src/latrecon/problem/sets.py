@@ -23,7 +23,7 @@ class Origin(NamedTuple):
 def join(sets: Sequence["Data"]) -> "Data":
     """See `Data.join`."""
     parts = [part for one in sets for part in (split(one).values() if one.sets else [one])]
-    if any(SET in part.labels for part in parts):
+    if any(SET in one.labels and not one.sets for one in sets):
         raise LatreconError(f"joined data number their sets in the label {SET}; rename yours")
     return stacked(dict(enumerate(parts)), [Origin(None, {})] * len(parts))
 
@@ -35,12 +35,11 @@ def rows_by_set(data: "Data") -> dict[int, np.ndarray]:
 
 
 def split(data: "Data") -> dict[int, "Data"]:
-    """Each set that has rows, as it was before it was joined."""
+    """Each set that has rows, with its own `n_samples`, attributes and labels."""
     parts = {number: data.take(rows) for number, rows in rows_by_set(data).items()}
     for number, part in parts.items():
         n_samples, attrs = data.sets[number]
         part.n_samples, part.attrs, part.sets = n_samples, dict(attrs), ()
-        del part.labels[SET]
         part.labels = {k: values for k, values in part.labels.items() if not is_blank(values).all()}
         if part.correlation is not None and np.count_nonzero(part.correlation) == len(part):
             part.correlation = None
@@ -54,7 +53,7 @@ def stacked(parts: Mapping[int, "Data"], sets: Sequence[Origin]) -> "Data":
     data = type(each[0])(points, mean, error, attrs=_common_attrs(parts))
     own = {number: Origin(part.n_samples, dict(part.attrs)) for number, part in parts.items()}
     data.sets = tuple(own.get(number, origin) for number, origin in enumerate(sets))
-    data.labels = {name: _label(name, each) for part in each for name in part.labels}
+    data.labels = {name: _label(name, each) for part in each for name in part.labels if name != SET}
     data.labels[SET] = np.repeat(list(parts), [len(part) for part in each])
     if any(part.correlation is not None for part in each):
         if len(data) > MAX_SAMPLED_POINTS:

@@ -7,7 +7,7 @@ used. Files that start with an underscore hold what kernels share.
 import json
 import pkgutil
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -19,7 +19,8 @@ from latrecon.problem.kernels._base import SYMBOLS, Family, FiniteExtent, Kernel
 
 __all__ = ["SYMBOLS", "Family", "FiniteExtent", "Kernel", "Symmetric"]
 
-KernelSpec = Spec | Kernel | Callable[[Any, Any], Any]
+_Single = Spec | Kernel | Callable[..., Any]
+KernelSpec = _Single | Sequence[_Single]
 
 
 def names() -> list[str]:
@@ -44,16 +45,22 @@ def load_kernel(spec: KernelSpec, x: Array | None = None) -> Kernel:
 
     Args:
         spec: A name, a mapping with a "name" and options, a function K(t, x), or a kernel. A
-            user's file is "FILE.py", "FILE.py:FUNCTION", or a mapping with the key "file".
+            user's file is "FILE.py", "FILE.py:FUNCTION", or a mapping with the key "file". A
+            list of these holds one for each set of joined data.
         x: The user's grid, which tells a kernel of their own where f lives.
     """
+    if isinstance(spec, list | tuple) and spec:
+        from latrecon.problem.kernels._joined import Joined
+
+        kernels = tuple(load_kernel(one, x) for one in spec)
+        return kernels[0] if len(kernels) == 1 else Joined(kernels=kernels)
     if not isinstance(spec, Kernel):
         name, values = _name_and_options(spec)
         spec = validated(kernel_class(name), values, f"kernel {name}")
     return spec if x is None else spec.for_grid(x)
 
 
-def _name_and_options(spec: Spec | Callable[[Any, Any], Any]) -> tuple[str, dict[str, Any]]:
+def _name_and_options(spec: Any) -> tuple[str, dict[str, Any]]:
     if callable(spec):
         return "custom", {"function": spec}
     if isinstance(spec, Mapping) and "file" in spec:
@@ -66,7 +73,13 @@ def _name_and_options(spec: Spec | Callable[[Any, Any], Any]) -> tuple[str, dict
 
 def stored_kernel(attrs: Mapping[str, Any]) -> Kernel:
     """The kernel of a result with these `attrs`. A user's function is not stored with it."""
-    return kernel_class(attrs["kernel"]).restored(json.loads(attrs["kernel_options"]))
+    name, options = attrs["kernel"], json.loads(attrs["kernel_options"])
+    if name == "joined":
+        return load_kernel([stored_kernel({**attrs, **one}) for one in options["kernels"]])
+    if name not in names():
+        # Nor is a user's class.
+        name, options = "custom", {"function": name, "of": attrs["family"]}
+    return kernel_class(name).restored(options)
 
 
 def __getattr__(attribute: str) -> Any:

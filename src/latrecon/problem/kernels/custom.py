@@ -1,4 +1,4 @@
-"""A user's K(t, x), called with a column of t and a row of x."""
+"""A user's K(t, x), called with a column of t and a row of x, and a column of each label named."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +12,7 @@ from latrecon.base.errors import LatreconError
 from latrecon.options import FileName, import_file
 from latrecon.problem.grids import Grid, midpoints
 from latrecon.problem.kernels._base import LARGEST_FALL, Family, Kernel
+from latrecon.problem.labels import label_parameters
 
 # The default grid of a finite support has as many points as that of any spectrum.
 _BINS = 1200
@@ -25,7 +26,7 @@ class Custom(Kernel):
     # Only its author knows, and says so through `support`.
     bounded_below = True
 
-    function: Callable[[Any, Any], Any]
+    function: Callable[..., Any]
     """The kernel, or its name in `file`, where it is `kernel` by default."""
     file: FileName | None = None
     """A Python file with the function. It may set SUPPORT or FAMILY, for the next two options."""
@@ -122,9 +123,13 @@ class Custom(Kernel):
         usual = {"support": (0.0, None)} if options.get("of") == "spectrum" else {}
         return super().restored(usual | options | {"function": missing})
 
-    def formula(self, t: Array, x: Array) -> Array:
+    @property
+    def label_parameters(self) -> dict[str, bool]:
+        return label_parameters(self.function, len(("t", "x")))
+
+    def formula(self, t: Array, x: Array, **labels: np.ndarray) -> np.ndarray:
         try:
-            values = np.broadcast_to(self.function(t, x), (t.size, x.size))
+            values = np.broadcast_to(self.function(t, x, **labels), (t.size, x.size))
         except (TypeError, ValueError) as error:
             raise LatreconError(
                 f"the kernel must take a column of t and a row of x, and broadcast ({error}); "
@@ -132,14 +137,12 @@ class Custom(Kernel):
             ) from error
         except (ArithmeticError, AttributeError, ImportError, LookupError, NameError) as error:
             raise LatreconError(f"the kernel {self.file or 'function'} fails: {error!r}") from error
-        if np.iscomplexobj(values):
-            raise LatreconError("the kernel is complex; return its real or imaginary part")
         if not np.isfinite(values).all():
             row, column = np.argwhere(~np.isfinite(values))[0]
             raise LatreconError(
                 f"the kernel is {values[row, column]} at t = {t[row, 0]:g}, x = {x[0, column]:g}"
             )
-        return values.astype(float)
+        return values.astype(complex if np.iscomplexobj(values) else float)
 
     def matrix(self, points: Array, grid: Grid) -> Array:
         if self.family == "spectrum":
@@ -180,10 +183,12 @@ class Custom(Kernel):
 
     def _last_seen(self, points: Array, start: float, step: float) -> float:
         """The x past which K keeps its shape in t. For exp(-t x) that is `start` + `step`."""
+        labels = self.label_columns()
 
         def shape(distance: float) -> Array:
             with np.errstate(all="ignore"):
-                column = np.ravel(self.function(points[:, None], np.array([[start + distance]])))
+                x = np.array([[start + distance]])
+                column = np.ravel(self.function(points[:, None], x, **labels))
                 return column / np.abs(column).max()
 
         try:
