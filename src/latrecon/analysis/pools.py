@@ -127,7 +127,7 @@ class Pool:
         return min(self.settings, key=remoteness)
 
     def coordinates(self, setting: SweepIndex) -> dict[str, float]:
-        """The value of each axis, or NaN if the data do not depend on it."""
+        """The value of each axis at `setting`, or NaN if the data do not depend on it."""
         return {
             axis: self.summary[axis].values[position].item() if axis in self.axes else np.nan
             for axis, position in positions(setting).items()

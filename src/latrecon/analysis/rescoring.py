@@ -19,6 +19,8 @@ from latrecon.problem.kernels import Cosine
 from latrecon.scenarios.scores import Scorer
 
 CURVE_SCORES = ("rms_error", "relative_error", *BAND_SCORES)
+# A range may pass the outermost centre by so many bins: half to reach the edge, and one to spare.
+OVERHANG = 1.5
 
 
 def rescore(
@@ -69,7 +71,7 @@ def _check_range(pool: Pool, curves: xr.Dataset, window: tuple[float, float]) ->
     if not curves.sizes["realisation"]:
         raise LatreconError("the study kept no curves; raise keep_curves, or drop the range")
     x, weight = curves["x"].values, curves["weight"].values
-    if window[0] < x[0] - 1.5 * weight[0] or window[1] > x[-1] + 1.5 * weight[-1]:
+    if window[0] < x[0] - OVERHANG * weight[0] or window[1] > x[-1] + OVERHANG * weight[-1]:
         raise LatreconError(
             f"{pool.label} was reconstructed from {x[0]:.4g} to {x[-1]:.4g} only; "
             "narrow the range, or name the scenarios that it is meant for"

@@ -23,6 +23,8 @@ NEGLIGIBLE_RATIO = 1.05
 # What the 68% band may cover, and the 95% band must, to be called calibrated.
 FAIR_68 = (0.58, 0.78)
 FAIR_95 = 0.90
+# A fault of a band must show at so many standard errors, lest chance be blamed on the method.
+SIGMAS = 2
 # The scores that rest on a band, and so mean nothing unless it covers, with that band's level.
 BAND_SCORES = {
     "coverage_68": 68,
@@ -170,18 +172,18 @@ def bands(pool: Pool) -> list[tuple[Average, Average]]:
 
 def covers(inner: Average, outer: Average) -> bool:
     """Whether one method's bands are calibrated or wider, even if the runs cannot say which."""
-    least = inner.centre - 2 * inner.error
+    least = inner.centre - SIGMAS * inner.error
     ample = inner.reliable and least >= FAIR_68[0] and outer.centre >= FAIR_95
     return bool(ample) or judge_bands(inner, outer) == "calibrated"
 
 
 def judge_bands(inner: Average, outer: Average) -> str:
-    """What one method's coverages say of its bands. A fault must show at two sigma."""
+    """What one method's coverages say of its bands."""
     if not inner.runs:
         return "not scored"
     if not inner.reliable:
         return "fails too often"
-    inner_margin, outer_margin = 2 * inner.error, 2 * outer.error
+    inner_margin, outer_margin = SIGMAS * inner.error, SIGMAS * outer.error
     if inner.centre + inner_margin < FAIR_68[0] or outer.centre + outer_margin < FAIR_95:
         return "too narrow"
     if inner.centre - inner_margin > FAIR_68[1]:

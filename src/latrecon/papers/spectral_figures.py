@@ -38,7 +38,7 @@ def three_deltas(study: Draws) -> Exhibit:
 
 def _rows(figure: Counterpart, study: Draws, columns: Sequence[Experiment], reach: float) -> None:
     """The whole spectra, and below them the lowest peak, `reach` to either side."""
-    titles = [f"N = {column.n_points}, dD/D = {power(column.noise or 0)}" for column in columns]
+    titles = [f"N = {column.n_points}, dD/D = {power(column.noise or 0.0)}" for column in columns]
     mem = study(columns[0]._replace(method="MEM"))
     centre = mem.more["true_re_v"]
     near = mem.truth[np.abs(mem.x - centre) < 1].max()

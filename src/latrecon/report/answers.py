@@ -129,6 +129,7 @@ def _share(average: Average) -> ReportCell:
     if not np.isfinite(average.centre):
         return average_cell(average, text="no value")
     error = 100 * average.error
+    # A decimal is given only where it is the error's first digit.
     digits = int(0.05 <= error < 0.95)
     spread = f" ± {error:.{digits}f}" if np.isfinite(error) else ""
     return average_cell(average, text=f"{100 * average.centre:.{digits}f}{spread}%")
