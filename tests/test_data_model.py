@@ -122,6 +122,11 @@ def test_a_semicircle_from_complex_data(tmp_path):
     stored = xr.load_dataset(tmp_path / "result.nc")
     np.testing.assert_allclose(stored.predicted[stored.part == "im"], green.imag, atol=3e-4)
     latrecon.plot(stored)
+    own = {"name": "custom", "function": Matsubara().formula, "support": [None, None]}
+    grid = Problem(data, own).grid.x
+    assert -20 < grid[0] < -1 < 1 < grid[-1] < 20
+    mock = closure_truth(Measurement(data, own, {}, grid), MemberOptions(index=0))
+    np.testing.assert_allclose(mock.exact(np.tile(t, 2))[30:], green.imag, rtol=0.2)
     with pytest.raises(LatreconError, match=r"data are complex.*mean\.real"):
         latrecon.reconstruct(data, "laplace")
     with pytest.raises(LatreconError, match="kernel is complex"):

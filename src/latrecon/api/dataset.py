@@ -94,10 +94,12 @@ def _unknowns(problem: Problem, estimate: Estimate) -> dict[str, tuple[tuple[str
         changes = (curves - estimate.value) @ problem.matrix.T
         return problem.best_unknowns(predicted + changes)[0] - value
 
-    if estimate.draws is None or estimate.smearing is not None:
-        error = np.full(value.size, np.nan)
-    else:
-        error = np.hypot(error, shifts(estimate.draws).std(axis=0))
+    if estimate.smearing is not None:
+        # A smeared f does not fit the data, so what it leaves over is not the unknowns' share.
+        value = np.full(value.size, np.nan)
+    error = np.hypot(
+        error, np.nan if estimate.draws is None else shifts(estimate.draws).std(axis=0)
+    )
     if estimate.variants is not None:
         error = np.hypot(error, np.abs(shifts(estimate.variants)).max(axis=0, initial=0.0))
     return {"unknown_value": (("unknown",), value), "unknown_error": (("unknown",), error)}

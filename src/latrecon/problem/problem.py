@@ -40,6 +40,8 @@ class Problem:
         kernel = load_kernel(kernel, x)
         self.data, self.row_of_point, self._sign_of_point = fold(data, kernel)
         self.kernel = kernel.for_labels(self.data.labels)
+        if not isinstance(unknowns, Mapping | None):
+            raise LatreconError('unknowns must be a mapping, such as {"constant": (1, 0.01)}')
         self.unknowns = kernel.for_labels(data.labels).unknowns(data) | dict(unknowns or {})
         columns, self._widths = prior_columns(self.unknowns, data)
         columns = self._on_rows(columns) if self.unknowns else columns[: len(self.data)]

@@ -96,6 +96,14 @@ def _basis(u: Array) -> Array:
     return np.column_stack([np.ones(u.size), np.exp(-(distance**2))])
 
 
+def _row_signs(problem: Problem) -> Array:
+    """The sign of each row of K. Rows that change sign say little of f's size, and get 0."""
+    x = np.linspace(problem.grid.x[0], problem.grid.x[-1], _PROBE_POINTS)
+    kernel = problem.kernel(problem.data.points, x)
+    signs = np.select([(kernel >= 0).all(axis=1), (kernel <= 0).all(axis=1)], [1.0, -1.0])
+    return signs if signs.any() else np.ones(signs.size)
+
+
 def matched(sources: Sequence[Distribution], problem: Problem) -> list[Placed]:
     """The first spectrum on the problem's grid; a second one takes its negative frequencies."""
     low, high = problem.grid.x[[0, -1]]
@@ -103,11 +111,13 @@ def matched(sources: Sequence[Distribution], problem: Problem) -> list[Placed]:
     if len(sources) > 1:
         branches = [_Branch(sources[0], 1, 0.0, high), _Branch(sources[1], -1, 0.0, -low)]
     data = problem.data
-    chosen = np.unique(np.linspace(0, len(data) - 1, _PROBE_POINTS).round().astype(int))
-    rows = np.argsort(data.points)[chosen]
-    points, sign = data.points[rows], np.sign(data.mean[np.abs(data.mean).argmax()])
+    row_sign = _row_signs(problem)
+    mean, order = row_sign * data.mean, np.argsort(data.points)
+    order = order[row_sign[order] != 0]
+    rows = order[np.unique(np.linspace(0, order.size - 1, _PROBE_POINTS).round().astype(int))]
+    points, sign = data.points[rows], np.sign(mean[np.abs(mean).argmax()])
     kernel = problem.kernel.take(rows)
-    size = np.maximum(sign * data.mean[rows], 0.0)
+    size = np.maximum(sign * mean[rows], 0.0)
     # asinh is a logarithm where there is a signal, and asks only for no signal where there is none.
     unit = np.maximum(3 * problem.whiten.scale[rows], 1e-3 * size)
     target, weight = np.arcsinh(size / unit), 1 / (RMS_MISS * np.sqrt(rows.size))
@@ -118,7 +128,8 @@ def matched(sources: Sequence[Distribution], problem: Problem) -> list[Placed]:
     def mock(parameters: Array) -> tuple[Array, Array]:
         own = zip(branches, np.split(parameters, len(branches)), strict=True)
         values, slopes = zip(*(b.data(kernel, points, p) for b, p in own), strict=True)
-        return np.sum(values, axis=0) / unit, np.hstack(slopes) / unit[:, None]
+        signed_unit = row_sign[rows] * unit
+        return np.sum(values, axis=0) / signed_unit, np.hstack(slopes) / signed_unit[:, None]
 
     usual, stiffness = tiled(0.0, np.log(USUAL_SHARE), 0.0, 0.0), tiled(0, 1, 0, 1 / TILT_SIZE)
 
