@@ -122,6 +122,7 @@ def test_a_semicircle_from_complex_data(tmp_path):
     stored = xr.load_dataset(tmp_path / "result.nc")
     np.testing.assert_allclose(stored.predicted[stored.part == "im"], green.imag, atol=3e-4)
     latrecon.plot(stored)
+    assert latrecon.reconstruct(data, Matsubara(), "gp", errors=False).status == "ok"
     own = {"name": "custom", "function": Matsubara().formula, "support": [None, None]}
     grid = Problem(data, own).grid.x
     assert -20 < grid[0] < -1 < 1 < grid[-1] < 20

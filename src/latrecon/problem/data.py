@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from latrecon.base.arrays import Array, finite_array
 from latrecon.base.errors import LatreconError
-from latrecon.problem.labels import PART, Labels, checked_labels, labels_at
+from latrecon.problem.labels import PART, Labels, checked_labels, labels_at, subdivided
 from latrecon.problem.samples import MAX_SAMPLED_POINTS, SampleKind, averaged
 from latrecon.problem.sets import Origin, join
 
@@ -185,6 +185,18 @@ class Data:
         if self.correlation is None:
             return np.diag(self.error**2)
         return self.correlation * np.outer(self.error, self.error)
+
+    @property
+    def magnitude(self) -> Array:
+        """|mean|. Both parts of a complex datum get the larger, as one may vanish by symmetry."""
+        size = np.abs(self.mean)
+        if PART not in self.labels:
+            return size
+        others = {name: values for name, values in self.labels.items() if name != PART}
+        datum = subdivided(np.unique(self.points, return_inverse=True)[1], others)
+        largest = np.zeros(len(self))
+        np.maximum.at(largest, datum, size)
+        return largest[datum]
 
     def __len__(self) -> int:
         return self.points.size

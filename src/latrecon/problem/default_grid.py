@@ -12,7 +12,6 @@ from latrecon.base.arrays import Array
 from latrecon.problem.covariance import whitening
 from latrecon.problem.data import Data
 from latrecon.problem.kernels import Kernel
-from latrecon.problem.labels import PART
 from latrecon.problem.sets import rows_by_set, split
 
 SIZE = 1200
@@ -144,11 +143,7 @@ class _Probe:
         noise = whitening(data.mean, error, data.correlation, data.n_samples)
         self.whiten = noise.widened(unknowns)
         # The size of the data, bridged where they pass through zero.
-        size = np.abs(data.mean) + self.whiten.scale
-        if PART in data.labels:
-            # One part may vanish by symmetry, so the larger one sets the size of both.
-            size = (size * (data.points == data.points[:, None])).max(axis=1)
-        size = np.pad(size, 1, "edge")
+        size = np.pad(data.magnitude + self.whiten.scale, 1, "edge")
         self.envelope = np.maximum(size[1:-1], np.minimum(size[:-2], size[2:]))
         self.x, self.matrix = x, self.whiten(self._poles(x))
         self.target = self.whiten(data.mean)

@@ -130,6 +130,12 @@ class Problem:
         """A in chi^2 = |A f - b|^2."""
         return self.whiten(self.matrix)
 
+    @property
+    def row_size(self) -> Array:
+        """The most that f could plausibly give each row: its magnitude plus its error."""
+        totals = self.mean[len(self.data) :]
+        return np.append(self.data.magnitude, np.abs(totals)) + self.whiten.scale
+
     @cached_property
     def flat_level(self) -> float:
         """The least constant f that is large enough to reach every datum."""

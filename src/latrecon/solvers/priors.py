@@ -89,7 +89,7 @@ class PositivePrior(Prior):
             ceiling = HIGHEST_PDF_START * system.level * system.scale
             return np.minimum(self.start_factor * self.model, ceiling)
         # A start that overshoots a datum by many decades takes a step for each of them.
-        overshoot = np.abs(system.raw) / (np.abs(problem.mean) + problem.whiten.scale)[:, None]
+        overshoot = np.abs(system.raw) / problem.row_size[:, None]
         harmless = np.maximum(size, system.scale / np.maximum(overshoot.max(axis=0), 1e-200))
         return np.minimum(self.start_factor * self.model, harmless / self.model.size)
 

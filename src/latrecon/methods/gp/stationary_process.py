@@ -108,7 +108,7 @@ def fit_spectrum(problem: Problem) -> Fit:
     """f = envelope * g. The envelope falls where even a small f would overshoot some datum."""
     x, level = problem.grid.x, problem.flat_level
     nodes, to_grid = _nodes(x, USUAL_NODES)
-    size = np.abs(problem.mean) + problem.whiten.scale
+    size = problem.row_size
     # A peak of height `level` and a hundredth of the range overshoots the data by this factor.
     excess = (np.abs(problem.matrix) / size[:, None]).max(axis=0) / problem.grid.weight
     excess *= level * np.ptp(x) / 100
