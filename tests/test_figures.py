@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
+from matplotlib.image import imread
 from synthetic_study import AWKWARD, PDF_SET, fail, make_summary, write_study
 
 import latrecon
@@ -14,6 +15,8 @@ from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.analysis.pools import pools
 from latrecon.figures import errors, scorecards
 from latrecon.figures import study as figures
+from latrecon.figures.export import DOTS_PER_INCH, Exhibit
+from latrecon.figures.style import Sheet
 
 
 def texts(figure):
@@ -33,6 +36,7 @@ def drawn(tmp_path_factory):
     (folder / "figures").mkdir()
     for name in ("map-07-gone.png", "mine.png"):
         (folder / "figures" / name).touch()
+    (folder / "figures" / "index.txt").write_text("map-07-gone\n")
     subprocess.run(
         [sys.executable, "-W", "error::UserWarning", "-m", "latrecon.figures", folder], check=True
     )
@@ -48,7 +52,24 @@ def test_every_figure_has_its_four_files_and_stale_ones_go(drawn):
         "cost-00",
     ]
     expected = {f"{stem}.{end}" for stem in stems for end in ("pdf", "png", "csv", "txt")}
-    assert {path.name for path in (drawn[0] / "figures").iterdir()} == expected | {"mine.png"}
+    found = {path.name for path in (drawn[0] / "figures").iterdir()}
+    assert found == expected | {"mine.png", "index.txt"}
+
+
+def test_small_fonts_keep_the_layout_and_leave_other_characters_the_whole_font(tmp_path):
+    def saved(name):
+        figure = Sheet("AVERY fit, χ² = 10⁻³", note="Боголюбов").finish()
+        Exhibit(figure, pd.DataFrame(), "").save(tmp_path, name)
+        return figure, (tmp_path / f"{name}.pdf").read_bytes()
+
+    figure, pdf = saved("first")
+    assert [bool(text.get_fontproperties().get_file()) for text in figure.texts] == [True, False]
+    assert b"/FontFile2" in pdf and b"/Type3" not in pdf
+    assert pdf == saved("second")[1]
+    figure.savefig(tmp_path / "small.png", dpi=DOTS_PER_INCH)
+    np.testing.assert_allclose(
+        imread(tmp_path / "small.png"), imread(tmp_path / "first.png"), atol=0.05
+    )
 
 
 def test_the_table_holds_the_plotted_numbers_and_no_formula(drawn):

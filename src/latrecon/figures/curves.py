@@ -1,13 +1,12 @@
 """Estimates and their bands, one panel each, above the data and the residuals."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -17,39 +16,45 @@ from latrecon.base.arrays import Array
 from latrecon.figures import style
 from latrecon.problem.kernels import SYMBOLS, stored_kernel
 
+# Of the 68% and the 95% band: a line of the same colour stays visible on both.
 BAND_OPACITY = (0.35, 0.17)
+# The height of a panel, by the number in a row, which keeps their shape alike.
+HEIGHTS = {1: 2.4, 2: 1.7, 3: 1.35, 4: 1.1}
 # Residuals of more methods than this are shown as a map.
 MOST_OVERLAID = 4
+# In errors. A larger one would squeeze those that tell a good fit from a fair one.
 LARGEST_RESIDUAL = 6
 # A logarithmic panel reaches this far below its weakest peak, but ignores the faintest ones.
 DEPTH, FAINTEST = 1e-5, 1e-15
+# A PDF may diverge below this x, which must not flatten the rest.
+SMALL_X = 0.07
+
+Window = tuple[float, float] | None
 
 
-@dataclass(frozen=True)
 class Curve:
-    """One reconstruction. A failed one is all NaN."""
+    """One reconstruction, from its dataset. A failed one is all NaN.
 
-    name: str
-    # Picks the colour and the marker.
-    index: int
-    x: Array
-    value: Array
-    # (level, x)
-    lower: Array
-    upper: Array
-    points: Array
-    mean: Array
-    error: Array
-    predicted: Array
-    truth: Array | None = None
-    # Written in the panel's corner.
-    remark: str = ""
-    smeared: bool = False
+    `index` picks its colour and marker, and `remark` is written in its panel's corner.
+    """
 
-    @property
-    def residuals(self) -> Array:
-        """In units of the error; NaN at an exact point."""
-        return (self.predicted - self.mean) / np.where(self.error > 0, self.error, np.nan)
+    def __init__(
+        self, run: xr.Dataset, name: str, index: int, remark: str, truth: Array | None = None
+    ) -> None:
+        self.smeared = bool(run.attrs.get("smeared"))
+        self.name = f"{name} (smeared)" if self.smeared else name
+        self.index, self.remark, self.truth = index, remark, truth
+        self.x, self.value, self.lower, self.upper = (
+            run[key].values.astype(float) for key in ("x", "value", "lower", "upper")
+        )
+        order = np.argsort(run["point"].values)
+        self.points, self.mean, self.error, self.predicted = (
+            run[key].values[order].astype(float) for key in ("point", "mean", "error", "predicted")
+        )
+        # In units of the error; NaN at an exact point.
+        self.residuals = (self.predicted - self.mean) / np.where(self.error > 0, self.error, np.nan)
+        # Whether the truth is a few poles, which are drawn as vertical lines.
+        self.poles = truth is not None and 0 < int(np.count_nonzero(truth)) < 0.1 * truth.size
 
 
 def draw_curves(
@@ -57,7 +62,7 @@ def draw_curves(
     curves: Sequence[Curve],
     family: str,
     attrs: Mapping[str, Any],
-    window: tuple[float, float] | None = None,
+    window: Window,
 ) -> Figure:
     """`attrs` gives the units and the kernel, where known; `window` is the range of interest."""
     symbols = stored_kernel(attrs).symbols if "kernel_options" in attrs else SYMBOLS[family]
@@ -67,55 +72,38 @@ def draw_curves(
     )
     columns = len(curves) if len(curves) <= 3 else 2 if len(curves) == 4 else 3
     columns += len(curves) > 9
-    height = (2.4, 1.7, 1.35, 1.1)[columns - 1]
-    for start in range(0, len(curves), columns):
-        batch = curves[start : start + columns]
-        is_last = start + columns >= len(curves)
-        above, below = 0.24 if start else 0.42, 0.36 if is_last else 0.16
-        panels = sheet.row(len(batch), height, columns, gap=0.46, above=above, below=below)
-        if not start:
-            _key(panels[0], curves, 1 + 0.19 / height)
-        for place, (axes, curve) in enumerate(zip(panels, batch, strict=True), start):
-            _estimate(axes, curve, family, window)
-            style.label(
-                axes,
-                x=x_name if place + columns >= len(curves) else "",
-                y="" if place % columns else f_name,
-                title=style.shorten(curve.name, 108 // columns),
-            )
+    panels = sheet.row(len(curves), HEIGHTS[columns], columns, gap=0.46, above=0.42, between=0.4)
+    _key(panels[0], curves, 1 + 0.19 / HEIGHTS[columns])
+    for place, (axes, curve) in enumerate(zip(panels, curves, strict=True)):
+        _FRAMES[family](axes, curve, window)
+        _estimate(axes, curve)
+        style.label(
+            axes,
+            x=x_name if place + columns >= len(curves) else "",
+            y="" if place % columns else f_name,
+            title=style.shorten(curve.name, 108 // columns),
+        )
     _data_and_residuals(sheet, curves, point_name)
     return sheet.finish()
 
 
-def _estimate(axes: Axes, curve: Curve, family: str, window: tuple[float, float] | None) -> None:
+def _estimate(axes: Axes, curve: Curve) -> None:
     x, colour = curve.x, style.colour(curve.index)
-    guide = curve.value if curve.truth is None else curve.truth
-    poles = curve.truth is not None and 0 < int(np.count_nonzero(guide)) < 0.1 * x.size
-    if family == "pdf":
-        axes.set_xlim(0, max(1, x[-1]))
-        # A PDF may diverge at 0, which must not flatten the rest.
-        bulk = x >= min(0.07, window[0] if window else 1, x[-1])
-        low, high = _linear_limits(guide[bulk] if curve.truth is not None else _body(curve, bulk))
-        logarithmic = False
-    else:
-        start, stop = _span(x, window)
-        axes.set_xlim(start, stop)
-        seen = (x >= start) & (x <= stop)
-        low, high, logarithmic = _spectrum_limits(curve, guide, seen, poles)
+    low, high = axes.get_ylim()
+    logarithmic = axes.get_yscale() == "log"
     # Far-off values are cut near the frame, where they cost nothing to render.
-    if logarithmic:
-        style.log_axis(axes, "y", low, high)
-        floor, ceiling = low / 10, high * 10
-    else:
-        style.linear_y(axes, low, high)
-        floor, ceiling = low - 20 * (high - low), high + 20 * (high - low)
+    reach = 20 * (high - low)
+    floor, ceiling = (low / 10, high * 10) if logarithmic else (low - reach, high + reach)
+    # Bands stop one point beyond it, since matplotlib simplifies lines but not areas.
+    first, last = np.searchsorted(x, axes.get_xlim())
+    seen = slice(max(first - 1, 0), last + 1)
     for lower, upper, opacity in zip(curve.lower, curve.upper, BAND_OPACITY, strict=True):
-        band = np.clip([lower, upper], floor, ceiling)
-        axes.fill_between(x, band[0], band[1], color=colour, alpha=opacity, linewidth=0)
-    if poles:
-        axes.vlines(x[guide != 0], floor, ceiling, "k", "--", linewidth=0.6, zorder=1.5)
+        band = np.clip([lower[seen], upper[seen]], floor, ceiling)
+        axes.fill_between(x[seen], band[0], band[1], color=colour, alpha=opacity, linewidth=0)
+    if curve.poles:
+        axes.vlines(x[curve.truth != 0], floor, ceiling, "k", "--", linewidth=0.6, zorder=1.5)
     elif curve.truth is not None:
-        axes.plot(x, np.clip(guide, floor, ceiling), "k--", linewidth=0.8, zorder=3)
+        axes.plot(x, np.clip(curve.truth, floor, ceiling), "k--", linewidth=0.8, zorder=3)
     marker = "." if x.size < 30 else ""
     axes.plot(x, np.clip(curve.value, floor, ceiling), color=colour, linewidth=1.0, marker=marker)
     remarks = [curve.remark] if curve.remark else []
@@ -124,20 +112,43 @@ def _estimate(axes: Axes, curve: Curve, family: str, window: tuple[float, float]
         remarks.append("dotted: negative")
     if remarks:
         backing = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
-        place: dict[str, Any] = {
-            "transform": axes.transAxes,
-            "ha": "right",
-            "va": "top",
-            "bbox": backing,
-        }
-        axes.text(0.97, 0.95, "\n".join(remarks), **place, **style.SMALL)
+        look = {**style.SMALL, "ha": "right", "va": "top", "bbox": backing}
+        axes.text(0.97, 0.95, "\n".join(remarks), transform=axes.transAxes, **look)
 
 
-def _span(x: Array, window: tuple[float, float] | None) -> tuple[float, float]:
+def _frame_pdf(axes: Axes, curve: Curve, window: Window) -> None:
+    axes.set_xlim(0, max(1, curve.x[-1]))
+    bulk = curve.x >= min(SMALL_X, window[0] if window else 1, curve.x[-1])
+    _hold(axes, _body(curve, bulk) if curve.truth is None else curve.truth[bulk])
+
+
+def _frame_spectrum(axes: Axes, curve: Curve, window: Window) -> None:
+    """The window and a margin, on a logarithmic scale if peaks are too sharp for a linear one."""
+    x, guide = curve.x, curve.value if curve.truth is None else curve.truth
     start, stop = window or (x[0], x[-1])
     margin = 0.15 * (stop - start)
     start, stop = max(x[0], start - margin), min(x[-1], stop + margin)
-    return (start, stop) if start < stop else (x[0] - 0.5, x[-1] + 0.5)
+    start, stop = axes.set_xlim((start, stop) if start < stop else (x[0] - 0.5, x[-1] + 0.5))
+    seen = (x >= start) & (x <= stop)
+    shape = guide[seen & np.isfinite(guide)]
+    peak = shape.max(initial=0)
+    sharp = peak > 0 and np.median(np.abs(shape)) < 0.01 * peak and shape.min() > -0.02 * peak
+    if curve.poles or sharp:
+        peak = peak or np.abs(guide).max()
+        inner = shape[1:-1]
+        tops = inner[(inner > shape[:-2]) & (inner >= shape[2:]) & (inner > FAINTEST * peak)]
+        low = DEPTH * tops.min(initial=peak)
+        if not curve.poles:
+            low = max(low, shape.min() / 30)
+        style.log_axis(axes, "y", low, peak * (peak / low) ** 0.15)
+    elif curve.truth is None:
+        _hold(axes, _body(curve, seen))
+    else:
+        _hold(axes, np.append(shape, np.clip(curve.value[seen], -0.3 * peak, 2.5 * peak)))
+
+
+# What sets the limits of a panel, for each family.
+_FRAMES = {"pdf": _frame_pdf, "spectrum": _frame_spectrum}
 
 
 def _body(curve: Curve, seen: np.ndarray) -> Array:
@@ -146,32 +157,12 @@ def _body(curve: Curve, seen: np.ndarray) -> Array:
     return np.clip([curve.value, curve.lower[0], curve.upper[0]], -reach, reach)[:, seen]
 
 
-def _linear_limits(values: Array) -> tuple[float, float]:
+def _hold(axes: Axes, values: Array) -> None:
+    """Set linear limits round `values` and zero, with room for a remark above."""
     finite = values[np.isfinite(values)]
     low, high = finite.min(initial=0), finite.max(initial=0)
     size = (high - low) or 1.0
-    return low - 0.12 * size, high + 0.3 * size
-
-
-def _spectrum_limits(
-    curve: Curve, guide: Array, seen: np.ndarray, poles: bool
-) -> tuple[float, float, bool]:
-    """The limits of a panel, and whether its peaks are too sharp for a linear one."""
-    shape = guide[seen & np.isfinite(guide)]
-    peak = shape.max(initial=0)
-    sharp = peak > 0 and np.median(np.abs(shape)) < 0.01 * peak and shape.min() > -0.02 * peak
-    if poles or sharp:
-        peak = peak or np.abs(guide).max()
-        inner = shape[1:-1]
-        tops = inner[(inner > shape[:-2]) & (inner >= shape[2:]) & (inner > FAINTEST * peak)]
-        low = DEPTH * tops.min(initial=peak)
-        if not poles:
-            low = max(low, shape.min() / 30)
-        return low, peak * (peak / low) ** 0.15, True
-    if curve.truth is None:
-        return *_linear_limits(_body(curve, seen)), False
-    estimate = np.clip(curve.value[seen], -0.3 * peak, 2.5 * peak)
-    return *_linear_limits(np.concatenate([shape, estimate])), False
+    style.linear_y(axes, low - 0.12 * size, high + 0.3 * size)
 
 
 def _data_and_residuals(sheet: style.Sheet, curves: Sequence[Curve], point_name: str) -> None:
@@ -189,15 +180,9 @@ def _data_and_residuals(sheet: style.Sheet, curves: Sequence[Curve], point_name:
     residuals = panels[1]
     title = "(fit \N{MINUS SIGN} data) / error"
     if as_map:
-        scale = Normalize(-3, 3)
         for row, curve in enumerate(fitted):
-            mesh = residuals.pcolormesh(
-                _edges(curve.points),
-                [row - 0.5, row + 0.5],
-                curve.residuals[None],
-                cmap="RdBu_r",
-                norm=scale,
-            )
+            cells = _edges(curve.points), [row - 0.5, row + 0.5], curve.residuals[None]
+            mesh = residuals.pcolormesh(*cells, cmap="RdBu_r", vmin=-3, vmax=3)
         style.name_rows(residuals, names)
         bar = sheet.figure.colorbar(mesh, residuals.inset_axes((1.04, 0, 0.05, 1)), extend="both")
         bar.ax.tick_params(labelsize=style.SMALL["fontsize"], length=2)
@@ -222,15 +207,8 @@ def _data(axes: Axes, curves: Sequence[Curve]) -> None:
     distinct = {curve.mean.tobytes(): curve for curve in reversed(curves)}
     for curve in distinct.values():
         colour = "k" if len(distinct) == 1 else style.colour(curve.index)
-        axes.errorbar(
-            curve.points,
-            curve.mean,
-            curve.error,
-            fmt="o",
-            color=colour,
-            markersize=2.2,
-            elinewidth=0.7,
-        )
+        look: dict[str, Any] = {"color": colour, "markersize": 2.2, "elinewidth": 0.7}
+        axes.errorbar(curve.points, curve.mean, curve.error, fmt="o", **look)
     means = np.concatenate([curve.mean for curve in distinct.values()])
     if means.size and means.min() > 0 and means.max() > 50 * means.min():
         style.log_axis(axes, "y", *style.log_limits(means, decades=300))
@@ -249,10 +227,9 @@ def _key(axes: Axes, curves: Sequence[Curve], height: float) -> None:
 
 
 def _edges(points: Array) -> Array:
-    half = np.diff(points) / 2 if points.size > 1 else np.array([0.5])
-    return np.concatenate(
-        [points[:1] - half[0], points[:-1] + half[: points.size - 1], points[-1:] + half[-1]]
-    )
+    ends = 2 * points[[0, -1]] - points[[1, -2]] if points.size > 1 else points + np.array([-1, 1])
+    padded = np.r_[ends[0], points, ends[1]]
+    return (padded[:-1] + padded[1:]) / 2
 
 
 def curve_numbers(curves: Sequence[Curve]) -> pd.DataFrame:

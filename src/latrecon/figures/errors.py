@@ -15,8 +15,8 @@ from latrecon.figures import style
 from latrecon.figures.export import Exhibit
 from latrecon.figures.framing import SMEARED_NOTE, pool_caption, pool_sheet, table
 
-MOST_LINES = 5
-MOST_NUMBERED_CELLS = 24
+# More lines in a panel cannot be told apart, and more cells have no room for their numbers.
+MOST_LINES, MOST_NUMBERED_CELLS = 5, 24
 # Errors further above the least one would squeeze the methods that matter.
 DECADES = 4
 _MEDIAN = "the median over runs, in which a failed run counts as the worst"
@@ -26,17 +26,16 @@ def trends(pool: Pool, score: str) -> Exhibit:
     """Error against each swept axis, with the others at the central setting."""
     errors = median(pool.scores(score))
     name = wording.score_name(pool, score)
-    cuts = {axis: _cut(pool, axis) for axis in pool.swept}
-    settings = list(dict.fromkeys(setting for cut in cuts.values() for setting in cut))
+    settings = list(dict.fromkeys(setting for axis in pool.swept for setting in _cut(pool, axis)))
     limits = style.log_limits(np.array([errors.centre[s] for s in settings]), DECADES)
     held = wording.describe(pool, pool.central)
     sheet = pool_sheet(pool, f"{name}, around {held}")
+    count = len(pool.swept)
     for group in _groups(pool, errors):
-        panels = sheet.row(
-            len(cuts), 1.35, max(2, len(cuts)), gap=0.12, right=1.55, above=0.12, below=0.34
-        )
-        for axes, (axis, cut) in zip(panels, cuts.items(), strict=True):
-            _trend(axes, pool, axis, cut, errors, group, limits)
+        panels = sheet.row(count, 1.35, max(2, count), gap=0.12, right=1.55, above=0.12, below=0.34)
+        for axes, axis in zip(panels, pool.swept, strict=True):
+            style.log_axis(axes, "y", *limits)
+            _trend(axes, pool, axis, errors, group)
             style.label(axes, wording.axis_name(pool, axis), name if axes is panels[0] else "")
             axes.tick_params(labelleft=axes is panels[0])
         names = [style.shorten(pool.method_label(m), 22) for m in group]
@@ -73,28 +72,19 @@ def _groups(pool: Pool, errors: Average) -> list[list[int]]:
     ]
 
 
-def _trend(
-    axes: Axes,
-    pool: Pool,
-    axis: str,
-    cut: list[SweepIndex],
-    errors: Average,
-    methods: list[int],
-    limits: tuple[float, float],
-) -> None:
-    levels = pool.levels(axis)
+def _trend(axes: Axes, pool: Pool, axis: str, errors: Average, methods: list[int]) -> None:
+    levels, cut = pool.levels(axis), _cut(pool, axis)
     values = pool.axis_values(axis)[levels]
     x = np.log(values) if values.min() > 0 else np.arange(float(values.size))
     style.name_ticks(axes.xaxis, x.tolist(), [wording.axis_value(pool, axis, i) for i in levels], 4)
     axes.set_xlim(x[0] - 0.12 * np.ptp(x), x[-1] + 0.12 * np.ptp(x))
-    style.log_axis(axes, "y", *limits)
     axes.grid(axis="y", color="0.9", linewidth=0.5)
     for place, method in enumerate(methods):
         line = errors.at((*np.transpose(cut), method))
         ran = line.runs > 0
         # A small shift keeps equal results from hiding one another.
         at = x[ran] + 0.015 * np.ptp(x) * (place - (len(methods) - 1) / 2)
-        centre, low, high = np.clip([field[ran] for field in line[:3]], *limits)
+        centre, low, high = np.clip([field[ran] for field in line[:3]], *axes.get_ylim())
         look, marred = style.series(method), line.failures[ran] > 0
         axes.vlines(at, low, high, color=look["color"], linewidth=0.8)
         axes.plot(at, np.where(np.isinf(line.centre[ran]), np.nan, centre), clip_on=False, **look)
@@ -120,22 +110,20 @@ def maps(pool: Pool, score: str) -> Exhibit:
     per_row = min(max(2, len(methods)), 4 if len(columns) <= 3 else 3)
     height = min(2.2, 0.12 + 0.15 * len(rows))
     left = style.margin_for(row_names) + 0.2
-    for start in range(0, len(methods), per_row):
-        batch = methods[start : start + per_row]
-        is_last = start + per_row >= len(methods)
-        below = 0.32 if is_last else 0.14
-        panels = sheet.row(len(batch), height, per_row, left, gap=0.1, above=0.22, below=below)
-        for place, (axes, method) in enumerate(zip(panels, batch, strict=True), start):
-            mesh = _map(axes, errors.at((*np.moveaxis(index, -1, 0), method)), scale)
-            is_first = axes is panels[0] and bool(down)
-            style.name_ticks(axes.xaxis, range(len(columns)), column_names, 5)
-            style.name_ticks(axes.yaxis, range(len(rows) * is_first), row_names * is_first, 16)
-            style.label(
-                axes,
-                x=wording.axis_name(pool, across) if is_last else "",
-                y=", ".join(wording.axis_name(pool, a) for a in down) if is_first else "",
-                title=style.shorten(pool.method_label(methods[place]), 104 // per_row),
-            )
+    spacing = {"gap": 0.1, "above": 0.22, "between": 0.36, "below": 0.32}
+    panels = sheet.row(len(methods), height, per_row, left, **spacing)
+    for place, (axes, method) in enumerate(zip(panels, methods, strict=True)):
+        mesh = _map(axes, errors.at((*np.moveaxis(index, -1, 0), method)), scale)
+        is_first = bool(down) and not place % per_row
+        is_last = place // per_row == (len(methods) - 1) // per_row
+        style.name_ticks(axes.xaxis, range(len(columns)), column_names, style.MOST_TICKS)
+        style.name_ticks(axes.yaxis, range(len(rows) * is_first), row_names * is_first, 16)
+        style.label(
+            axes,
+            x=wording.axis_name(pool, across) if is_last else "",
+            y=", ".join(wording.axis_name(pool, a) for a in down) if is_first else "",
+            title=style.shorten(pool.method_label(method), 104 // per_row),
+        )
     bar = sheet.row(1, 0.09, left=2.0, right=2.0, above=0.1, below=0.32)[0]
     sheet.figure.colorbar(mesh, bar, orientation="horizontal")
     style.log_axis(bar, "x", *limits)
@@ -153,6 +141,7 @@ def _map(axes: Axes, errors: Average, scale: LogNorm) -> QuadMesh:
     shown = np.ma.masked_invalid(np.maximum(errors.centre, scale.vmin or 0))
     x, y = np.arange(columns + 1) - 0.5, np.arange(rows + 1) - 0.5
     mesh = axes.pcolormesh(x, y, shown, cmap="viridis_r", norm=scale)
+    axes.set(xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))
     lost = np.isinf(errors.centre)
     row, column = np.nonzero(lost)
     axes.plot(column, row, "x", color="#C00000", markersize=4)
@@ -162,9 +151,6 @@ def _map(axes: Axes, errors: Average, scale: LogNorm) -> QuadMesh:
     if shown.size <= MOST_NUMBERED_CELLS and columns <= 4:
         for (i, j), value in np.ma.ndenumerate(shown):
             ink = "white" if scale(value) > 0.45 else "black"
-            font = {**style.SMALL, "fontsize": 6.5, "color": ink}
-            axes.text(
-                j, i, wording.number(errors.centre[i, j], 2), ha="center", va="center", **font
-            )
-    axes.set(xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))
+            look = {**style.SMALL, "fontsize": 6.5, "color": ink, "ha": "center", "va": "center"}
+            axes.text(j, i, wording.number(errors.centre[i, j], 2), **look)
     return mesh

@@ -11,8 +11,10 @@ from matplotlib.figure import Figure
 
 from latrecon.base.errors import LatreconError
 from latrecon.base.files import atomic
+from latrecon.figures.fonts import use_small_fonts
 
 SUFFIXES = (".pdf", ".png", ".csv", ".txt")
+# Small text stays sharp on a screen; for print there is the PDF.
 DOTS_PER_INCH = 200
 # Without a date, the same numbers give the same file.
 _UNDATED = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
@@ -25,10 +27,15 @@ class Exhibit(NamedTuple):
 
     def save(self, folder: Path, name: str) -> None:
         """Write name.pdf, .png, .csv and .txt. Pass users' text through `slug` for a name."""
-        for suffix in (".pdf", ".png"):
-            save_figure(self.figure, folder / f"{name}{suffix}")
+        for axis in (axis for axes in self.figure.axes for axis in (axes.xaxis, axes.yaxis)):
+            if not axis.get_label_text():
+                # Or matplotlib lays out the ticks a second time, to place the empty label.
+                axis.set_label_coords(0, 0)
+        save_figure(self.figure, folder / f"{name}.png")
+        use_small_fonts(self.figure)
+        save_figure(self.figure, folder / f"{name}.pdf")
         with atomic(folder / f"{name}.csv") as scratch:
-            _inert(self.numbers).to_csv(scratch, index=False, float_format="%.7g")
+            self.numbers.map(_entry, na_action="ignore").to_csv(scratch, index=False)
         with atomic(folder / f"{name}.txt") as scratch:
             scratch.write_text(self.caption + "\n", encoding="utf-8")
 
@@ -51,27 +58,26 @@ def save_exhibits(folder: Path, exhibits: Iterable[tuple[str, Exhibit]]) -> list
     return names
 
 
-def save_figure(figure: Figure, path: str | Path) -> None:
+def save_figure(figure: Figure, path: str | Path | None) -> Figure:
+    """Write `figure` to `path`, if there is one, and hand it back."""
+    if path is None:
+        return figure
     suffix = Path(path).suffix.lower()
     if suffix[1:] not in figure.canvas.get_supported_filetypes():
         raise LatreconError(f"cannot draw to {path}; end the name in .pdf, .png or .svg")
     # Journals refuse the default Type 3 fonts, and matplotlib has no keyword for this.
     with atomic(path) as scratch, rc_context({"pdf.fonttype": 42}):
         figure.savefig(scratch, dpi=DOTS_PER_INCH, metadata=_UNDATED.get(suffix))
+    return figure
 
 
 def slug(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9_]+", "_", text).strip("_")[:48] or "_"
 
 
-def _inert(table: pd.DataFrame) -> pd.DataFrame:
-    """Quote the text that a spreadsheet would run as a formula."""
-    quoted = {
-        column: {text: f"'{text}" for text in table[column].unique() if _is_formula(text)}
-        for column in table.select_dtypes(exclude="number")
-    }
-    return table.replace({column: texts for column, texts in quoted.items() if texts})
-
-
-def _is_formula(text: object) -> bool:
-    return isinstance(text, str) and text.lstrip().startswith(("=", "+", "-", "@"))
+def _entry(value: object) -> str:
+    """Of a CSV: seven digits, and a quote before text that a spreadsheet would run as a formula."""
+    if isinstance(value, float):
+        return f"{value:.7g}"
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else str(value)

@@ -8,12 +8,14 @@ from matplotlib.axes import Axes
 
 from latrecon.analysis import verdict, wording
 from latrecon.analysis.pools import Pool
-from latrecon.analysis.sweep import METHOD
+from latrecon.analysis.sweep import TRUTH
 from latrecon.figures import style
 from latrecon.figures.export import Exhibit
 from latrecon.figures.framing import method_columns, pool_caption, pool_sheet, table
 
+# In inches: a line of small text, and some air.
 ROW_HEIGHT = 0.17
+FAMILY_TITLES = {"pdf": "PDFs", "spectrum": "spectra"}
 
 
 def _panels(sheet: style.Sheet, count: int, names: Sequence[str], right: float) -> list[Axes]:
@@ -77,37 +79,35 @@ def cost_table(pools: Sequence[Pool]) -> pd.DataFrame:
     rows = []
     for family in dict.fromkeys(pool.family for pool in pools):
         members = [pool for pool in pools if pool.family == family]
-        seconds, succeeded, failed = (
-            np.concatenate(
-                [np.moveaxis(a, METHOD, 0).reshape(a.shape[METHOD], -1) for a in arrays], axis=1
-            )
-            for arrays in zip(
-                *((c.runs("seconds"), c.succeeded, c.failed) for c in members), strict=True
-            )
-        )
+        # Pools of one family differ only in their truths.
+        seconds = np.concatenate([pool.runs("seconds") for pool in members], TRUTH)
+        succeeded = np.concatenate([pool.succeeded for pool in members], TRUTH)
+        failed = np.concatenate([pool.failed for pool in members], TRUTH)
         for method, name in enumerate(members[0].methods):
-            tried = succeeded[method] | failed[method]
-            times = seconds[method][tried & np.isfinite(seconds[method])]
+            own = np.s_[..., method, :, :]
+            tried = succeeded[own] | failed[own]
+            times = seconds[own][tried & np.isfinite(seconds[own])]
             if times.size:
                 low, middle, high = np.quantile(times, [0.05, 0.5, 0.95])
                 rows.append(
                     {"family": family, "method": name, "seconds": middle}
                     | {"seconds_5%": low, "seconds_95%": high, "total_seconds": times.sum()}
-                    | {"failures": int(failed[method].sum()), "runs": int(tried.sum())}
+                    | {"failures": int(failed[own].sum()), "runs": int(tried.sum())}
                 )
     return pd.DataFrame(rows)
 
 
 def cost(pools: Sequence[Pool], numbers: pd.DataFrame) -> Exhibit:
     """The figure of `cost_table`."""
-    source = wording.pdf_source(pools[0].summary.attrs) if "pdf" in set(numbers["family"]) else ""
+    cites = any(pool.traits.cites_pdf_set for pool in pools)
+    source = wording.pdf_source(pools[0].summary.attrs) if cites else ""
     sheet = style.Sheet("Time for one reconstruction with its bands", source)
     limits = style.log_limits(numbers[["seconds_5%", "seconds_95%"]].to_numpy())
     for family, part in numbers.groupby("family", sort=False):
         records = part.sort_values("seconds").to_dict("records")
         (axes,) = _panels(sheet, 1, [record["method"] for record in records], right=1.4)
         style.log_axis(axes, "x", *limits)
-        style.label(axes, "seconds", title="PDFs" if family == "pdf" else "spectra")
+        style.label(axes, "seconds", title=FAMILY_TITLES[str(family)])
         for row, record in enumerate(records):
             times = np.clip([record[f"seconds{end}"] for end in ("", "_5%", "_95%")], *limits)
             _mark(axes, row, pools[0].methods.index(record["method"]), *times)

@@ -15,6 +15,7 @@ from latrecon.figures.export import Exhibit, save_exhibits, slug
 from latrecon.figures.framing import pool_caption, pool_sheet
 from latrecon.figures.result import comparison
 
+# The first, the middle and the last show how a population varies.
 TRUTHS_PER_POPULATION = 3
 
 
@@ -53,28 +54,16 @@ def reconstructions(pool: Pool, setting: SweepIndex, place: int = 0) -> Exhibit:
     statuses = pool.status[setting][:, place, : stored.sizes["realisation"]]
     run = int((statuses == "failed").sum(axis=0).argmin())
     cell = stored.isel(positions(setting) | {"realisation": run}).load()
-    cell = cell.isel(point=np.isfinite(cell["points"].values))
+    cell = cell.isel(point=np.isfinite(cell["points"].values)).rename_vars(points="point")
     curves = []
     for method in np.flatnonzero(pool.tried[setting]).tolist():
-        own = cell.isel(method=method)
+        own = cell.isel(method=method).assign_attrs(smeared=pool.smeared[method])
         failed = pool.failed[setting][method, place]
         remarks = ["poor fit"] if statuses[method, run] == "poor_fit" else []
         if failed.any():
             remarks.append(f"{failed.sum()} of {failed.size} runs failed")
-        keys = ("x", "value", "lower", "upper", "points", "mean", "error", "predicted")
-        x, value, lower, upper, points, mean, error, predicted = (
-            own[key].values.astype(float) for key in keys
-        )
-        curves.append(
-            Curve(
-                pool.method_label(method),
-                method,
-                *(x, value, lower, upper, points, mean, error, predicted),
-                truth=scored_truth(own),
-                remark="\n".join(remarks),
-                smeared=bool(pool.smeared[method]),
-            )
-        )
+        remark = "\n".join(remarks)
+        curves.append(Curve(own, pool.methods[method], method, remark, scored_truth(own)))
     held = wording.describe(pool, setting)
     low, high = pool.window(truth)
     sheet = pool_sheet(pool, held, label)

@@ -24,6 +24,11 @@ TEXT: dict[str, Any] = {"fontsize": 8, "parse_math": False, "usetex": False}
 SMALL: dict[str, Any] = {**TEXT, "fontsize": 7}
 # The width of an average character of SMALL text.
 CHARACTER = 0.058
+LINE_HEIGHT = 0.14
+# In characters: as many as fit across the page, and as a row's name may take from its panel.
+LONGEST_LINE, LONGEST_TITLE, LONGEST_NAME = 114, 96, 40
+# More would crowd the smallest panels.
+MOST_TICKS = 5
 GREY = "0.4"
 # After Okabe and Ito, and Tol: distinct under the common colour blindnesses.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#AA4499", "#C98A00", "#332288", "#3A9FD8", "#882255")
@@ -49,24 +54,23 @@ def shorten(text: str, length: int) -> str:
 
 
 class Sheet:
-    """A figure of stated size that is filled from the top, with a title and a note above."""
+    """A figure that is filled from the top, with a title and a note above.
 
-    def __init__(self, title: str = "", note: str = "", width: float = WIDTH) -> None:
-        self.figure = Figure(figsize=(width, 1.0), facecolor="white")
+    Until `finish` it is one inch high, so that heights on it are inches, counted up from its top.
+    """
+
+    def __init__(self, title: str = "", note: str = "") -> None:
+        self.figure = Figure(figsize=(WIDTH, 1.0), facecolor="white")
         self.figure.set_layout_engine("none")
-        self.width = width
         self._depth = 0.06
-        self._boxes: list[tuple[Axes, float, float, float, float]] = []
-        self._lines: list[tuple[Any, float]] = []
-        length = int(width / CHARACTER) - 6
         if title:
-            self._line(shorten(title, int(length * 0.85)), TEXT)
-        for line in textwrap.wrap(note, length):
+            self._line(shorten(title, LONGEST_TITLE), TEXT)
+        for line in textwrap.wrap(note, LONGEST_LINE):
             self._line(line, {**SMALL, "color": GREY})
 
     def _line(self, text: str, font: dict[str, Any]) -> None:
-        self._depth += 0.14
-        self._lines.append((self.figure.text(0.08 / self.width, 0, text, **font), self._depth))
+        self._depth += LINE_HEIGHT
+        self.figure.text(0.08 / WIDTH, -self._depth, text, **font)
 
     def row(
         self,
@@ -77,34 +81,38 @@ class Sheet:
         gap: float = 0.5,
         right: float = 0.14,
         above: float = 0.26,
+        between: float = 0.62,
         below: float = 0.36,
     ) -> list[Axes]:
-        """Add `count` panels in the first places of a row of `columns`."""
+        """Add `count` panels. After `columns` of them the row wraps, `between` further down."""
         columns = columns or count
-        width = (self.width - left - right - gap * (columns - 1)) / columns
-        top = self._depth + above
-        self._depth = top + height + below
-        return [self._panel(left + i * (width + gap), top, width, height) for i in range(count)]
-
-    def _panel(self, left: float, top: float, width: float, height: float) -> Axes:
-        axes = self.figure.add_axes((0, 0, 1, 1))
-        axes.tick_params(labelsize=SMALL["fontsize"], length=2.5, width=0.6, pad=2)
-        for spine in axes.spines.values():
-            spine.set_linewidth(0.6)
-        for axis in (axes.xaxis, axes.yaxis):
-            _ticks(axis, MaxNLocator(5, steps=[1, 2, 5, 10]))
-        self._boxes.append((axes, left, top, width, height))
-        return axes
+        width = (WIDTH - left - right - gap * (columns - 1)) / columns
+        top, panels = self._depth + above, []
+        for place in range(count):
+            line, column = divmod(place, columns)
+            x, bottom = left + column * (width + gap), top + height + line * (height + between)
+            panels.append(self.figure.add_axes((x / WIDTH, -bottom, width / WIDTH, height)))
+            _dress(panels[-1])
+            self._depth = bottom + below
+        return panels
 
     def finish(self) -> Figure:
+        """Give the figure the height of what it holds. Call this once."""
         total = self._depth + 0.04
-        self.figure.set_size_inches(self.width, total)
-        for text, depth in self._lines:
-            text.set_y(1 - depth / total)
-        for axes, left, top, width, height in self._boxes:
-            bottom = 1 - (top + height) / total
-            axes.set_position((left / self.width, bottom, width / self.width, height / total))
+        self.figure.set_size_inches(WIDTH, total)
+        for text in self.figure.texts:
+            text.set_y(1 + text.get_position()[1] / total)
+        for axes in self.figure.axes:
+            left, bottom, width, height = axes.get_position().bounds
+            axes.set_position((left, 1 + bottom / total, width, height / total))
         return self.figure
+
+
+def _dress(axes: Axes) -> None:
+    axes.tick_params(labelsize=SMALL["fontsize"], length=2.5, width=0.6, pad=2)
+    axes.spines[:].set_linewidth(0.6)
+    for axis in (axes.xaxis, axes.yaxis):
+        _ticks(axis, MaxNLocator(MOST_TICKS, steps=[1, 2, 5, 10]))
 
 
 def _ticks(axis: Axis, locator: Any) -> None:
@@ -119,8 +127,7 @@ def label(axes: Axes, x: str = "", y: str = "", title: str = "") -> None:
     if y:
         axes.set_ylabel(y, labelpad=2, **TEXT)
     # A given height spares matplotlib from measuring the panel to place its title.
-    room = axes.figure.bbox.width / axes.figure.dpi / CHARACTER
-    axes.set_title(shorten(title, int(room)), y=1.0, pad=3, **SMALL)
+    axes.set_title(shorten(title, int(WIDTH / CHARACTER)), y=1.0, pad=3, **SMALL)
 
 
 def log_axis(axes: Axes, which: str, low: float, high: float) -> None:
@@ -147,7 +154,7 @@ def log_ticks(low: float, high: float) -> list[float]:
         ticks = [f * 10.0**d for d in decades for f in factors if low <= f * 10.0**d <= high]
         if len(ticks) >= 3:
             break
-    return ticks[:: -max(1, -(-len(ticks) // 5))][::-1]
+    return ticks[:: -max(1, -(-len(ticks) // MOST_TICKS))][::-1]
 
 
 def log_limits(values: np.ndarray, decades: float = 8) -> tuple[float, float]:
@@ -163,25 +170,22 @@ def log_limits(values: np.ndarray, decades: float = 8) -> tuple[float, float]:
 def name_ticks(axis: Axis, places: Sequence[float], names: Sequence[str], most: int = 99) -> None:
     step = max(1, -(-len(places) // most))
     axis.set_ticks(list(places[::step]), list(names[::step]), **SMALL)
-    axis.set_minor_locator(NullLocator())
 
 
 def name_rows(axes: Axes, names: Sequence[str]) -> None:
     """One row to a name, from the top down."""
-    name_ticks(axes.yaxis, range(len(names)), [shorten(name, 40) for name in names])
+    name_ticks(axes.yaxis, range(len(names)), [shorten(name, LONGEST_NAME) for name in names])
     axes.set_ylim(len(names) - 0.5, -0.5)
 
 
 def margin_for(names: Sequence[str]) -> float:
     """The left margin that `name_rows` needs."""
-    return 0.2 + CHARACTER * min(40, max(map(len, names), default=0))
+    return 0.2 + CHARACTER * min(LONGEST_NAME, max(map(len, names), default=0))
 
 
 def legend(axes: Axes, handles: Sequence[Artist], names: Sequence[str], **place: Any) -> None:
-    size = SMALL["fontsize"]
-    box = axes.legend(
-        handles, ["."] * len(names), fontsize=size, frameon=False, labelspacing=0.25, **place
-    )
+    look = {"fontsize": SMALL["fontsize"], "frameon": False, "labelspacing": 0.25}
+    box = axes.legend(handles, ["."] * len(names), **look, **place)
     # Set afterwards, since matplotlib hides a name that starts with an underscore.
     for text, name in zip(box.get_texts(), names, strict=True):
         text.set(text=name, **SMALL)
