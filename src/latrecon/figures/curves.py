@@ -28,6 +28,12 @@ LARGEST_RESIDUAL = 6
 DEPTH, FAINTEST = 1e-5, 1e-15
 # A PDF may diverge below this x, which must not flatten the rest.
 SMALL_X = 0.07
+# A truth that is zero but on this share of the grid is a few poles, drawn as vertical lines.
+POLE_SHARE = 0.1
+# A linear panel shows only spikes if the median is below this share of the peak.
+SHARP = 0.01
+# Data that fall by more than this factor need a logarithmic axis.
+STEEP = 50
 
 Window = tuple[float, float] | None
 
@@ -47,24 +53,22 @@ class Curve:
         self.x, self.value, self.lower, self.upper = (
             run[key].values.astype(float) for key in ("x", "value", "lower", "upper")
         )
-        order = np.argsort(run["point"].values)
+        order = np.argsort(run["point"].values, kind="stable")
         self.points, self.mean, self.error, self.predicted = (
             run[key].values[order].astype(float) for key in ("point", "mean", "error", "predicted")
         )
         # In units of the error; NaN at an exact point.
         self.residuals = (self.predicted - self.mean) / np.where(self.error > 0, self.error, np.nan)
-        # Whether the truth is a few poles, which are drawn as vertical lines.
-        self.poles = truth is not None and 0 < int(np.count_nonzero(truth)) < 0.1 * truth.size
+        self.poles = (
+            truth is not None and 0 < int(np.count_nonzero(truth)) < POLE_SHARE * truth.size
+        )
 
 
 def draw_curves(
-    sheet: style.Sheet,
-    curves: Sequence[Curve],
-    family: str,
-    attrs: Mapping[str, Any],
-    window: Window,
+    sheet: style.Sheet, curves: Sequence[Curve], attrs: Mapping[str, Any], window: Window
 ) -> Figure:
-    """`attrs` gives the units and the kernel, where known; `window` is the range of interest."""
+    """`attrs` gives the family, and any units and kernel; `window` is the range of interest."""
+    family = attrs["family"]
     symbols = stored_kernel(attrs).symbols if "kernel_options" in attrs else SYMBOLS[family]
     x_name, f_name, point_name = (
         with_units(symbol, attrs.get(f"{key}_units"))
@@ -94,12 +98,9 @@ def _estimate(axes: Axes, curve: Curve) -> None:
     # Far-off values are cut near the frame, where they cost nothing to render.
     reach = 20 * (high - low)
     floor, ceiling = (low / 10, high * 10) if logarithmic else (low - reach, high + reach)
-    # Bands stop one point beyond it, since matplotlib simplifies lines but not areas.
-    first, last = np.searchsorted(x, axes.get_xlim())
-    seen = slice(max(first - 1, 0), last + 1)
     for lower, upper, opacity in zip(curve.lower, curve.upper, BAND_OPACITY, strict=True):
-        band = np.clip([lower[seen], upper[seen]], floor, ceiling)
-        axes.fill_between(x[seen], band[0], band[1], color=colour, alpha=opacity, linewidth=0)
+        band = np.clip([lower, upper], floor, ceiling)
+        axes.fill_between(x, band[0], band[1], color=colour, alpha=opacity, linewidth=0)
     if curve.poles:
         axes.vlines(x[curve.truth != 0], floor, ceiling, "k", "--", linewidth=0.6, zorder=1.5)
     elif curve.truth is not None:
@@ -132,7 +133,7 @@ def _frame_spectrum(axes: Axes, curve: Curve, window: Window) -> None:
     seen = (x >= start) & (x <= stop)
     shape = guide[seen & np.isfinite(guide)]
     peak = shape.max(initial=0)
-    sharp = peak > 0 and np.median(np.abs(shape)) < 0.01 * peak and shape.min() > -0.02 * peak
+    sharp = peak > 0 and np.median(np.abs(shape)) < SHARP * peak and shape.min() > -0.02 * peak
     if curve.poles or sharp:
         peak = peak or np.abs(guide).max()
         inner = shape[1:-1]
@@ -210,7 +211,7 @@ def _data(axes: Axes, curves: Sequence[Curve]) -> None:
         look: dict[str, Any] = {"color": colour, "markersize": 2.2, "elinewidth": 0.7}
         axes.errorbar(curve.points, curve.mean, curve.error, fmt="o", **look)
     means = np.concatenate([curve.mean for curve in distinct.values()])
-    if means.size and means.min() > 0 and means.max() > 50 * means.min():
+    if means.size and means.min() > 0 and means.max() > STEEP * means.min():
         style.log_axis(axes, "y", *style.log_limits(means, decades=300))
 
 
@@ -227,6 +228,7 @@ def _key(axes: Axes, curves: Sequence[Curve], height: float) -> None:
 
 
 def _edges(points: Array) -> Array:
+    """Of cells round the points. Unlike those of a grid, points may repeat."""
     ends = 2 * points[[0, -1]] - points[[1, -2]] if points.size > 1 else points + np.array([-1, 1])
     padded = np.r_[ends[0], points, ends[1]]
     return (padded[:-1] + padded[1:]) / 2

@@ -1,5 +1,6 @@
 """How each method's error depends on nu_max, the number of points and the noise."""
 
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -60,16 +61,13 @@ def _scored(pool: Pool, errors: Average) -> list[int]:
     return [m for m in pool.tried_methods if errors.runs[..., m].any()]
 
 
-def _groups(pool: Pool, errors: Average) -> list[list[int]]:
+def _groups(pool: Pool, errors: Average) -> Iterator[list[int]]:
     """Few enough methods to a panel to be told apart, the best first and smeared ones alone."""
     order = sorted(_scored(pool, errors), key=lambda m: errors.centre[pool.central][m])
-    kinds = ([m for m in order if pool.smeared[m] == kind] for kind in (False, True))
-    return [
-        group.tolist()
-        for methods in kinds
-        if methods
-        for group in np.array_split(methods, -(-len(methods) // MOST_LINES))
-    ]
+    for smeared in (False, True):
+        if methods := [m for m in order if pool.smeared[m] == smeared]:
+            for group in np.array_split(methods, -(-len(methods) // MOST_LINES)):
+                yield group.tolist()
 
 
 def _trend(axes: Axes, pool: Pool, axis: str, errors: Average, methods: list[int]) -> None:

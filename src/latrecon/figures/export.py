@@ -1,12 +1,15 @@
 """A figure on disk: PDF, PNG, the CSV of its numbers and its caption."""
 
+import csv
+import math
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib import rc_context
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from latrecon.base.errors import LatreconError
@@ -18,6 +21,9 @@ SUFFIXES = (".pdf", ".png", ".csv", ".txt")
 DOTS_PER_INCH = 200
 # Without a date, the same numbers give the same file.
 _UNDATED = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+# Journals refuse the default Type 3 fonts. Fitting glyphs to pixels hardly shows at this
+# resolution, and a higher compression gains little. savefig has no keywords for these.
+_SETTINGS: dict[Any, Any] = {"pdf.fonttype": 42, "text.hinting": "none", "pdf.compression": 3}
 
 
 class Exhibit(NamedTuple):
@@ -26,16 +32,20 @@ class Exhibit(NamedTuple):
     caption: str
 
     def save(self, folder: Path, name: str) -> None:
-        """Write name.pdf, .png, .csv and .txt. Pass users' text through `slug` for a name."""
-        for axis in (axis for axes in self.figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        """Write name.pdf, .png, .csv and .txt. Pass users' text through `slug` for a name.
+
+        This readies the figure for quick drawing, so change it no more afterwards.
+        """
+        for axis in self.figure.findobj(Axis):
             if not axis.get_label_text():
                 # Or matplotlib lays out the ticks a second time, to place the empty label.
                 axis.set_label_coords(0, 0)
         save_figure(self.figure, folder / f"{name}.png")
         use_small_fonts(self.figure)
         save_figure(self.figure, folder / f"{name}.pdf")
-        with atomic(folder / f"{name}.csv") as scratch:
-            self.numbers.map(_entry, na_action="ignore").to_csv(scratch, index=False)
+        columns = ([head, *map(_entry, column.tolist())] for head, column in self.numbers.items())
+        with atomic(folder / f"{name}.csv") as scratch, scratch.open("w", encoding="utf-8") as file:
+            csv.writer(file, lineterminator="\n").writerows(zip(*columns, strict=True))
         with atomic(folder / f"{name}.txt") as scratch:
             scratch.write_text(self.caption + "\n", encoding="utf-8")
 
@@ -65,8 +75,7 @@ def save_figure(figure: Figure, path: str | Path | None) -> Figure:
     suffix = Path(path).suffix.lower()
     if suffix[1:] not in figure.canvas.get_supported_filetypes():
         raise LatreconError(f"cannot draw to {path}; end the name in .pdf, .png or .svg")
-    # Journals refuse the default Type 3 fonts, and matplotlib has no keyword for this.
-    with atomic(path) as scratch, rc_context({"pdf.fonttype": 42}):
+    with atomic(path) as scratch, rc_context(_SETTINGS):
         figure.savefig(scratch, dpi=DOTS_PER_INCH, metadata=_UNDATED.get(suffix))
     return figure
 
@@ -78,6 +87,6 @@ def slug(text: str) -> str:
 def _entry(value: object) -> str:
     """Of a CSV: seven digits, and a quote before text that a spreadsheet would run as a formula."""
     if isinstance(value, float):
-        return f"{value:.7g}"
+        return "" if math.isnan(value) else f"{value:.7g}"
     is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{value}" if is_formula else str(value)

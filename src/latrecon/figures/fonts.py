@@ -32,8 +32,8 @@ def _small_font(whole: str) -> tuple[Path, set[str]]:
     atexit.register(folder.cleanup)
     path = Path(folder.name, "small.ttf")
     with subset.load_font(whole, options) as font:
-        # GPOS, the slowest table to parse, adds nothing here to a plain table of kerning.
-        options.drop_tables += ["FFTM", "MATH", *(["GPOS"] if "kern" in font else [])]
+        # OpenType's layout tables are slow to parse, and here add only ligatures to plain kerning.
+        options.drop_tables += ["FFTM", "MATH", *(["GDEF", "GPOS", "GSUB"] * ("kern" in font))]
         subsetter = subset.Subsetter(options)
         subsetter.populate(text=_CHARACTERS)
         subsetter.subset(font)

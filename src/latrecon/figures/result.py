@@ -61,7 +61,7 @@ def _draw(curves: Sequence[Curve], first: xr.Dataset, window: Window = None) -> 
         for key, name in (("x", "x"), ("f", "value"), ("point", "point"))
     }
     sheet = Sheet(note=pdf_source(first.attrs))
-    return draw_curves(sheet, curves, first.attrs["family"], first.attrs | units, window)
+    return draw_curves(sheet, curves, first.attrs | units, window)
 
 
 def _curve(name: str, index: int, result: xr.Dataset) -> Curve:

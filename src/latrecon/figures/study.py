@@ -67,7 +67,7 @@ def reconstructions(pool: Pool, setting: SweepIndex, place: int = 0) -> Exhibit:
     held = wording.describe(pool, setting)
     low, high = pool.window(truth)
     sheet = pool_sheet(pool, held, label)
-    figure = draw_curves(sheet, curves, pool.family, cell.attrs, (low, high))
+    figure = draw_curves(sheet, curves, cell.attrs | {"family": pool.family}, (low, high))
     which = "the first noise realisation" + " of those with the fewest failures" * bool(run)
     caption = (
         f"each method's estimate with its 68% and 95% bands at {held}, for {which}. "
