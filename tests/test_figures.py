@@ -15,7 +15,7 @@ from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.analysis.pools import pools
 from latrecon.figures import errors, scorecards
 from latrecon.figures import study as figures
-from latrecon.figures.export import DOTS_PER_INCH, Exhibit
+from latrecon.figures.export import Exhibit, save_figure
 from latrecon.figures.style import Sheet
 
 
@@ -58,7 +58,7 @@ def test_every_figure_has_its_four_files_and_stale_ones_go(drawn):
 
 def test_small_fonts_keep_the_layout_and_leave_other_characters_the_whole_font(tmp_path):
     def saved(name):
-        figure = Sheet("AVERY fit, χ² = 10⁻³", note="Боголюбов").finish()
+        figure = Sheet("AVERY Tau, χ² = 10⁻³", note="Боголюбов").finish()
         Exhibit(figure, pd.DataFrame(), "").save(tmp_path, name)
         return figure, (tmp_path / f"{name}.pdf").read_bytes()
 
@@ -66,7 +66,7 @@ def test_small_fonts_keep_the_layout_and_leave_other_characters_the_whole_font(t
     assert [bool(text.get_fontproperties().get_file()) for text in figure.texts] == [True, False]
     assert b"/FontFile2" in pdf and b"/Type3" not in pdf
     assert pdf == saved("second")[1]
-    figure.savefig(tmp_path / "small.png", dpi=DOTS_PER_INCH)
+    save_figure(figure, tmp_path / "small.png")
     np.testing.assert_allclose(
         imread(tmp_path / "small.png"), imread(tmp_path / "first.png"), atol=0.05
     )
