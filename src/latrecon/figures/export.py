@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib import rc_context
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from latrecon.base.errors import LatreconError
@@ -36,7 +35,7 @@ class Exhibit(NamedTuple):
 
         This readies the figure for quick drawing, so change it no more afterwards.
         """
-        for axis in self.figure.findobj(Axis):
+        for axis in (axis for axes in self.figure.axes for axis in (axes.xaxis, axes.yaxis)):
             if not axis.get_label_text():
                 # Or matplotlib lays out the ticks a second time, to place the empty label.
                 axis.set_label_coords(0, 0)
