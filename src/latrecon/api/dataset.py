@@ -107,10 +107,10 @@ def _unknowns(problem: Problem, estimate: Estimate) -> dict[str, tuple[tuple[str
 
 def _units(data: Data, problem: Problem) -> dict[str, str]:
     """Mock data state their units; for other spectra they follow from the user's."""
-    is_pdf = problem.kernel.family == "pdf"
-    x = str(data.attrs.get("x_units", "1" if is_pdf else "1/[point]"))
-    f = str(data.attrs.get("f_units", "[mean]" if is_pdf else "[mean]/[x]"))
-    point = str(data.attrs.get("point_units", "1" if is_pdf else "[point]"))
+    unitless = problem.kernel.on_unit_interval
+    x = str(data.attrs.get("x_units", "1" if unitless else "1/[point]"))
+    f = str(data.attrs.get("f_units", "[mean]" if unitless else "[mean]/[x]"))
+    point = str(data.attrs.get("point_units", "1" if unitless else "[point]"))
     curves = ("value", "lower", "upper", "stat", "syst", "draws", "noise_draws", "variants")
     return {"weight": x, "point": point, "chi2": "1", **dict.fromkeys(curves, f)}
 

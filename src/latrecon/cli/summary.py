@@ -11,8 +11,8 @@ from latrecon.base.notation import with_error
 from latrecon.problem.data import Data
 
 _MAX_PEAKS = 8
-# Where along its grid a smeared spectrum is quoted.
-_LOW_END = (0.05, 0.1, 0.15, 0.25, 0.5)
+# Where along its grid a smeared curve is quoted.
+_QUOTED_AT = {"pdf": (0.1, 0.3, 0.5, 0.7, 0.9), "spectrum": (0.05, 0.1, 0.15, 0.25, 0.5)}
 
 
 def of_data(path: Path, data: Data) -> str:
@@ -43,14 +43,14 @@ def of_result(label: str, result: xr.Dataset) -> str:
         lines.append("  the default model fits the data as it is, and is the answer")
     if result.attrs["smeared"]:
         return "\n".join(lines + _smeared_values(result))
-    lines += _moments(result) if result.attrs["family"] == "pdf" else _peaks(result)
+    lines += {"pdf": _moments, "spectrum": _peaks}[result.attrs["family"]](result)
     return "\n".join(lines)
 
 
 def _smeared_values(result: xr.Dataset) -> list[str]:
     """The peaks and moments of a smeared curve are not those of f, so its values are given."""
     x = result["x"].values
-    shares = (0.1, 0.3, 0.5, 0.7, 0.9) if result.attrs["family"] == "pdf" else _LOW_END
+    shares = _QUOTED_AT[result.attrs["family"]]
     points = result.sel(x=x[0] + (x[-1] - x[0]) * np.array(shares), method="nearest")
     half = (points["upper"] - points["lower"]).values[0] / 2
     return [

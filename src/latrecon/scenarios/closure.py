@@ -54,7 +54,7 @@ def truth(options: Options) -> Truth:
 def closure_truth(measurement: Measurement, member: MemberOptions) -> Truth:
     problem = measurement.problem
     data = problem.data
-    if problem.kernel.family == "pdf":
+    if problem.kernel.on_unit_interval:
         distribution, attrs = _pdf(problem, member)
         window = PDF_WINDOW
     else:
@@ -137,7 +137,7 @@ def _size_ratio(mock: Array, problem: Problem) -> float:
     For a spectrum it is the worst point's. A PDF's data pass through zero, so theirs is the RMS.
     """
     data = problem.data
-    if problem.kernel.family == "pdf":
+    if problem.kernel.on_unit_interval:
         noisy = ~problem.whiten.exact[: len(data)]
         sizes = [np.linalg.norm(values[noisy] / data.error[noisy]) for values in (mock, data.mean)]
         ratios = np.array([sizes[0] / sizes[1]] if all(sizes) else [])

@@ -40,7 +40,7 @@ def exact_data(truth: Truth, points: ArrayLike) -> dict[str, np.ndarray]:
         if (function := getattr(truth, key)) is not None:
             exact[key] = np.asarray(function(times), float)
     # A closure test brings its own errors, and its kernel may hold for its own rows only.
-    if truth.kernel.family == "pdf" and not truth.measured:
+    if truth.kernel.on_unit_interval and not truth.measured:
         for key, function in (("mean", truth.exact), ("slope", truth.slope)):
             if function is not None:
                 exact[f"largest_{key}"] = np.array(np.abs(function(USUAL_IOFFE_TIMES)).max())

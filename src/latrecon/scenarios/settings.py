@@ -13,3 +13,5 @@ SETTINGS = {
 }
 # Those that exact data depend on.
 EXACT_SETTINGS = tuple(name for name in SETTINGS if name != "noise")
+# Those that each family of kernel ignores. A spectrum has its own range of times.
+IGNORED = {"pdf": (), "spectrum": ("nu_max",)}

@@ -11,7 +11,7 @@ from latrecon.options import split_spec
 from latrecon.scenarios import Scenario, load_scenario
 from latrecon.scenarios.noise_models import load_noise_model
 from latrecon.scenarios.populations.members import population_labels
-from latrecon.scenarios.settings import SETTINGS, Setting
+from latrecon.scenarios.settings import IGNORED, SETTINGS, Setting
 from latrecon.study.choices import Choice, choice
 from latrecon.study.config import Config
 from latrecon.study.entries import Axis, AxisValue
@@ -71,8 +71,7 @@ class Design:
             chosen = methods.places(block.methods)
             for place in scenarios.places(block.scenarios):
                 lists = {axis: getattr(block, axis) for axis in SETTINGS}
-                if self.scenarios[place].families != ("pdf",):
-                    lists["nu_max"] = [None]
+                lists |= {axis: [None] for axis in IGNORED[self.scenarios[place].families[0]]}
                 for values in product(*lists.values()):
                     new = Case(place, dict(zip(lists, values, strict=True)), {})
                     counts = cases.setdefault((place, values), new).realisations
