@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 from scipy.integrate import quad
+from scipy.signal import find_peaks
 
 from latrecon.problem.grids import make_grid
 from latrecon.scenarios import load_scenario, pdf_population, spectrum_population
+from latrecon.scenarios.exact_data import exact_data
+from latrecon.scenarios.noisy_data import add_noise
 
 
 def member(name, index, part="design"):
@@ -30,14 +33,55 @@ def test_pdf_data_match_adaptive_quadrature(form):
     assert pdf_population.truth_of(ours).exact(np.array([7.0])) == pytest.approx(theirs, abs=1e-7)
 
 
-@pytest.mark.parametrize("form", ["resonance", "threshold", "transport"])
+@pytest.mark.parametrize("form", spectrum_population.FORMS)
 def test_spectral_data_match_adaptive_quadrature(form):
-    spectrum = spectrum_population.FORMS[form](np.random.default_rng(1))
-    theirs = sum(pole.weight * np.exp(-9 * pole.position) for pole in spectrum.poles)
-    ends = spectrum.panels[[0, -1]]
-    theirs += quad(lambda x: spectrum.function(x) * np.exp(-9 * x), *ends, epsabs=0, limit=200)[0]
-    ours = spectrum.transform(spectrum_population.Laplace(), np.array([9.0]))
-    assert ours == pytest.approx(theirs, rel=1e-6)
+    options = spectrum_population.Options(form=form, index=1, part="design")
+    (spectrum, _), name = spectrum_population.member(options, form)
+    truth, time = spectrum_population.truth(options), np.array([9.0])
+
+    def kernel(x):
+        return truth.kernel(time, np.array([x]))[0, 0]
+
+    def integrand(x):
+        return spectrum.function(np.array([x]))[0] * kernel(x)
+
+    theirs = sum(pole.weight * kernel(pole.position) for pole in spectrum.poles)
+    if spectrum.panels.size:
+        peaks = [peak.position for peak in truth.peaks]
+        theirs += quad(integrand, *spectrum.panels[[0, -1]], epsabs=0, limit=400, points=peaks)[0]
+    assert truth.exact(time) == pytest.approx(theirs, rel=1e-6)
+    assert truth.attrs["form"] == name == form
+
+
+@pytest.mark.parametrize("n_points", [16, 32])
+def test_every_family_of_spectra_fits_its_grid_and_takes_noise_that_grows(n_points):
+    truths = [member("spectrum_population", index) for index in range(10)]
+    assert [truth.attrs["form"] for truth in truths] == list(spectrum_population.FORMS)
+    for truth in truths:
+        times, grid = truth.points(n_points, None), make_grid(truth.grid)
+        exact = exact_data(truth, times)
+        binned = truth.kernel.matrix(times, grid) @ truth.density(grid)
+        np.testing.assert_allclose(binned, exact["mean"], rtol=0.12)
+        relative = add_noise(exact, "correlated", 1e-3, 0).error / exact["mean"]
+        assert relative.max() == pytest.approx(1e-2) and relative.min() < 1.2e-3
+
+
+def test_peakless_spectra_never_fall_and_the_data_do_not_see_their_end():
+    for index in range(7, 200, 10):
+        truth = member("spectrum_population", index)
+        x, masses = truth.masses(np.empty(0))
+        assert not truth.peaks and np.diff(curve(truth)[:-1]).min() > -1e-9
+        assert masses @ (np.exp(-x) * (x > 0.9 * x.max())) < 1e-5 * truth.exact(np.ones(1))
+
+
+@pytest.mark.parametrize("form", ["resonance", "melting", "thermal"])
+def test_declared_peaks_are_maxima(form):
+    for index in range(8):
+        truth = load_scenario({"name": "spectrum_population", "form": form, "index": index}).truth()
+        maxima = truth.grid[find_peaks(curve(truth))[0]]
+        assert truth.peaks
+        for peak in truth.peaks:
+            assert np.abs(maxima - peak.position).min() < peak.width
 
 
 @pytest.mark.parametrize("name", ["pdf_population", "spectrum_population"])

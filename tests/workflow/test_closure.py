@@ -55,7 +55,7 @@ def draws(truth, count):
 )
 def test_spectra_have_the_users_relative_precision(kernel, energies, unit):
     data = correlator(kernel, energies, unit)
-    for truth in truths(data, kernel):
+    for truth in truths(data, kernel, count=10):
         ratio = truth.exact(data.points) / data.mean
         assert np.abs(np.log(ratio)).max() == pytest.approx(np.log(truth.attrs["size_ratio"]))
         assert truth.attrs["size_ratio"] < 1.6

@@ -3,6 +3,7 @@
 A study with `data` makes these itself, and hands them the measurement as `table`.
 """
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -19,7 +20,7 @@ from latrecon.scenarios.base import Truth
 from latrecon.scenarios.distribution import PDF_WINDOW, Distribution, truth_of
 from latrecon.scenarios.noise_models import measured_noise
 from latrecon.scenarios.populations.matching import Placed, matched
-from latrecon.scenarios.populations.members import MemberOptions
+from latrecon.scenarios.populations.members import CUTOFF, MemberOptions
 
 POPULATION = True
 
@@ -29,6 +30,8 @@ SCORED = 0.3
 BULK = 0.9
 # A datum of this many errors has a size to compare with.
 CLEAR = 5.0
+# The first forms span the kinds of spectrum: a peak, a threshold, weight at zero, and poles.
+WINDOW_FORMS = 4
 
 
 class Options(MemberOptions):
@@ -90,7 +93,13 @@ def _spectrum(problem: Problem, member: MemberOptions) -> list[Placed]:
         # Holes: another spectrum of the same form.
         index = member.index + 1_000_000 * len(spectrum_population.FORMS)
         members.append(MemberOptions(index=index, part=member.part))
-    return matched([spectrum_population.member(one)[0] for one in members], problem)
+    return matched([_branch(one) for one in members], problem)
+
+
+def _branch(member: MemberOptions) -> Distribution:
+    """A member's spectrum between zero and the cutoff."""
+    whole = spectrum_population.member(member)[0].distribution
+    return replace(whole, panels=np.unique(whole.panels.clip(0.0, CUTOFF)))
 
 
 def _joined(parts: list[Distribution]) -> Distribution:
@@ -111,12 +120,12 @@ def _joined(parts: list[Distribution]) -> Distribution:
 def _window(problem: Problem) -> tuple[float, float]:
     """The lower part of the spectra, and all that makes up most of the first or the last datum.
 
-    It comes from one spectrum of each form, and all truths share it.
+    It comes from one spectrum of each of the first forms, and all truths share it.
     """
     points = problem.data.points
     outer = [points.argmin(), points.argmax()]
     starts, ends = [], []
-    for index in range(len(spectrum_population.FORMS)):
+    for index in range(WINDOW_FORMS):
         parts = _spectrum(problem, MemberOptions(index=index))
         x, masses = _joined([part.distribution for part in parts]).masses(np.empty(0))
         order = np.argsort(x)

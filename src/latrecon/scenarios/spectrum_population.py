@@ -1,98 +1,101 @@
-"""Seeded spectra in lattice units, in four families. docs/calibration.md has the ranges."""
+"""Seeded spectra in ten families, each on a lattice that suits it. See docs/calibration.md."""
 
 from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from latrecon.base.arrays import Array
-from latrecon.problem.kernels import Laplace
-from latrecon.scenarios.base import Peak, Truth
-from latrecon.scenarios.distribution import Distribution, truth_of
+from latrecon.problem.kernels import Bosonic, Fermionic, Kernel, Laplace, Periodic
+from latrecon.scenarios.base import Truth
+from latrecon.scenarios.distribution import truth_of
+from latrecon.scenarios.populations import spectra
 from latrecon.scenarios.populations.members import CUTOFF, MemberOptions
+from latrecon.scenarios.populations.spectra import BAND_EDGE, EXTENT, FAR_CUTOFF, Spectrum
 
 FAMILY = "spectrum"
 POPULATION = True
-Options = MemberOptions
 
-LAST_TIME = 32.0
 GRID_SIZE = 600
-WINDOW = (0.2, 1.4)
 
 
-def _panels(start: float) -> Array:
-    """Graded towards `start`, where a threshold has its square root."""
-    return np.concatenate(
-        [[start], start + np.geomspace(1e-8, 0.01, 20)[:-1], np.linspace(start + 0.01, CUTOFF, 400)]
-    )
+class Lattice(NamedTuple):
+    """By default a cold one. More points make it finer in time, and no longer."""
+
+    kernel: Kernel = Laplace()
+    # The time furthest from the source.
+    reach: float = 32.0
+    grid: Array = np.linspace(0.0, CUTOFF, GRID_SIZE)
+    window: tuple[float, float] = (0.2, 1.4)
+
+    def times(self, n_points: int, nu_max: float | None) -> Array:
+        if self.kernel.two_sided:
+            # Particles decay from one end, and holes from the other.
+            return 2 * self.reach * np.arange(n_points) / n_points
+        return self.reach * np.arange(1, n_points + 1) / n_points
 
 
-def _continuum(start: float, rng: Generator) -> Callable[[Array], Array]:
-    """Two-body phase space times a power, which the lattice's cutoff ends smoothly."""
-    height, power, end = rng.uniform(0.5, 2.0), rng.uniform(0.0, 2.0), rng.uniform(2.0, 3.0)
-
-    def function(x: Array) -> Array:
-        velocity = np.sqrt(np.maximum(1 - (start / x) ** 2, 0.0))
-        return height * velocity * x**power * np.exp(-((x / end) ** 6))
-
-    return function
+def _graded(knee: float, end: float) -> Array:
+    """A grid that is even below `knee`, and geometric above."""
+    return knee * np.sinh(np.linspace(0.0, np.arcsinh(end / knee), GRID_SIZE))
 
 
-def _poles(rng: Generator) -> Distribution:
-    positions = rng.uniform(0.2, 0.5) + np.cumsum([0.0, *rng.uniform(0.2, 0.6, 4)])
-    return Distribution(poles=tuple(map(Peak, positions, rng.uniform(0.2, 1.0, 5))))
+_BOTH_SIDES = np.linspace(-BAND_EDGE, BAND_EDGE, GRID_SIZE + 1)
+FORMS: dict[str, tuple[Callable[[Generator], Spectrum], Lattice]] = {
+    "resonance": (spectra.resonance, Lattice()),
+    "threshold": (spectra.threshold, Lattice()),
+    "transport": (spectra.transport, Lattice(window=(0.0, 1.4))),
+    "poles": (spectra.poles, Lattice()),
+    "close_levels": (spectra.close_levels, Lattice()),
+    "meson": (spectra.meson, Lattice(Periodic(extent=64.0), window=(0.1, 1.4))),
+    "melting": (spectra.melting, Lattice(reach=24.0)),
+    "peakless": (spectra.peakless, Lattice(grid=_graded(1.2, FAR_CUTOFF))),
+    "narrow_transport": (
+        spectra.narrow_transport,
+        Lattice(Bosonic(extent=EXTENT), EXTENT / 2, _graded(0.2, CUTOFF), (0.0, 0.6)),
+    ),
+    "thermal": (
+        spectra.thermal,
+        Lattice(Fermionic(extent=EXTENT), EXTENT / 2, _BOTH_SIDES, (-1.0, 1.0)),
+    ),
+}
 
 
-def _resonance(rng: Generator) -> Distribution:
-    start, mass, width = rng.uniform(0.15, 0.35), rng.uniform(0.5, 1.0), rng.uniform(0.04, 0.15)
-    background, weight = _continuum(start, rng), rng.uniform(0.3, 1.0)
-
-    def function(x: Array) -> Array:
-        peak = weight / np.pi * width / ((x - mass) ** 2 + width**2)
-        return background(x) * (1 + peak / background(np.array(mass)))
-
-    return Distribution(function, _panels(start))
-
-
-def _threshold(rng: Generator) -> Distribution:
-    """A continuum, in half of the truths with a bound state below it."""
-    start = rng.uniform(0.3, 0.8)
-    bound = Peak(start * rng.uniform(0.4, 0.8), rng.uniform(0.1, 0.5))
-    poles = (bound,) if rng.random() < 0.5 else ()
-    return Distribution(_continuum(start, rng), _panels(start), poles)
-
-
-def _transport(rng: Generator) -> Distribution:
-    width, weight = rng.uniform(0.03, 0.2), rng.uniform(0.1, 0.5)
-    start = rng.uniform(0.5, 1.0)
-    background = _continuum(start, rng)
-
-    def function(x: Array) -> Array:
-        return 2 * weight / np.pi * width / (x**2 + width**2) + background(x)
-
-    return Distribution(function, np.append(np.linspace(0.0, start, 100)[:-1], _panels(start)))
+class Options(MemberOptions):
+    form: (
+        Literal[
+            "resonance",
+            "threshold",
+            "transport",
+            "poles",
+            "close_levels",
+            "meson",
+            "melting",
+            "peakless",
+            "narrow_transport",
+            "thermal",
+        ]
+        | None
+    ) = None
+    """One family for every index."""
 
 
-FORMS = {"resonance": _resonance, "threshold": _threshold, "transport": _transport, "poles": _poles}
-
-
-def _times(n_points: int, nu_max: float | None) -> Array:
-    return LAST_TIME * np.arange(1, n_points + 1) / n_points
-
-
-def member(options: Options) -> tuple[Distribution, str]:
-    form = list(FORMS)[options.index % len(FORMS)]
-    return FORMS[form](options.generator("spectrum")), form
+def member(options: MemberOptions, form: str | None = None) -> tuple[Spectrum, str]:
+    form = form or list(FORMS)[options.index % len(FORMS)]
+    return FORMS[form][0](options.generator("spectrum")), form
 
 
 def truth(options: Options) -> Truth:
-    distribution, form = member(options)
+    (distribution, broad), form = member(options, options.form)
+    lattice = FORMS[form][1]
     return truth_of(
         distribution,
-        Laplace(),
-        grid=np.linspace(0.0, CUTOFF, GRID_SIZE),
-        points=_times,
-        window=WINDOW,
-        noise_span=LAST_TIME,
+        lattice.kernel,
+        grid=lattice.grid,
+        points=lattice.times,
+        window=lattice.window,
+        peaks=tuple(sorted(distribution.poles + broad)),
+        noise_span=lattice.reach,
         attrs={"form": form},
     )

@@ -8,7 +8,7 @@ from pydantic import NonNegativeInt
 
 from latrecon.options import BaseOptions
 
-# Every spectrum of the population ends here.
+# The lattice's cutoff, where the population's spectra end.
 CUTOFF = 4.0
 
 
