@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from latrecon.base.arrays import Array, finite_array
 from latrecon.base.errors import LatreconError
-from latrecon.derived.shifts import among_variants
-from latrecon.estimate import LEVELS, SIGMAS
+from latrecon.derived.linear import linear_quantities
+from latrecon.estimate import LEVELS, Estimate
 from latrecon.problem.kernels import stored_kernel
 from latrecon.problem.smearing import gaussian
 
@@ -42,22 +42,11 @@ def smear(result: xr.Dataset, width: float, centres: ArrayLike | None = None) ->
 
 
 def _linear(result: xr.Dataset, functions: Array, dim: str, labels: Array) -> xr.Dataset:
-    rows = functions * result["weight"].values
-    value = rows @ result["value"].values
-    # Without curves to show the correlations, only the worst case is safe.
-    stat, syst = (np.abs(rows) @ result[part].values for part in ("stat", "syst"))
-    if "draws" in result:
-        drawn = result["draws"].values @ rows.T
-        noise = result["noise_draws"].values @ rows.T if "noise_draws" in result else drawn
-        stat, syst = noise.std(axis=0), (drawn - noise).std(axis=0)
-    if "variants" in result:
-        syst = among_variants(result, result["variants"].values @ rows.T - value)
-    error = np.hypot(stat, syst)
-    half = np.outer(SIGMAS, error)
-    parts = {"value": value, "stat": stat, "syst": syst, "error": error}
-    bands = {"lower": value - half, "upper": value + half}
+    names = ("value", "stat", "syst", "draws", "noise_draws", "variants")
+    curves = {name: result[name].values for name in names if name in result}
+    estimate = Estimate(**curves, diagnostics=dict(result.attrs))  # type: ignore[arg-type]
+    found = linear_quantities(estimate, functions * result["weight"].values)
     return xr.Dataset(
-        {name: (dim, part) for name, part in parts.items()}
-        | {name: (("level", dim), band) for name, band in bands.items()},
+        {name: (("level", dim)[-part.ndim :], part) for name, part in found._asdict().items()},
         {dim: labels, "level": list(LEVELS)},
     )

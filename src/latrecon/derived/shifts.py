@@ -6,6 +6,7 @@ import numpy as np
 import xarray as xr
 
 from latrecon.base.arrays import Array
+from latrecon.derived.linear import spread_of_variants
 
 # Quantities that need a fit for each curve use no more draws than this.
 _MAX_FITS = 64
@@ -13,9 +14,7 @@ _MAX_FITS = 64
 
 def among_variants(result: xr.Dataset, shifts: Array) -> Array:
     """The systematic error of (variant, quantity) shifts, by the rule of the result's own band."""
-    if result.attrs.get("variants_are") == "ensemble":
-        return np.sqrt(np.mean(shifts**2, axis=0))
-    return np.abs(shifts).max(axis=0, initial=0.0)
+    return spread_of_variants(shifts, result.attrs.get("variants_are"))
 
 
 def error_of(result: xr.Dataset, measure: Callable[[Array], Array], central: Array) -> Array:
