@@ -5,9 +5,11 @@ from project import ROOT
 from synthetic_study import fail, make_summary
 
 from latrecon.analysis.finished_study import FinishedStudy
+from latrecon.analysis.pools import pools
 from latrecon.analysis.verdict import ratio
 from latrecon.calibration import tables
 from latrecon.methods import NAMES
+from latrecon.report.answers import answer
 from latrecon.study.config import parse_config
 
 
@@ -21,6 +23,10 @@ def summary():
 
 def rows(summary):
     _, table = tables(FinishedStudy(summary))
+    return parsed(table)
+
+
+def parsed(table):
     names, _, *lines = (line[2:-2].split(" | ") for line in table.splitlines())
     return [dict(zip(names, line, strict=True)) for line in lines]
 
@@ -56,10 +62,39 @@ def test_the_error_of_a_ratio_matches_its_scatter():
     assert np.mean(found[:, 2] - found[:, 0]) == pytest.approx(found[:, 0].std(), rel=0.1)
 
 
-def test_the_study_is_valid_and_the_page_lists_every_method():
-    studies = ROOT / "workflow/studies"
-    for path in studies.glob("calibration*.yaml"):
-        assert parse_config(yaml.safe_load(path.read_text())).studies
-    config, page = (studies / "calibration.yaml").read_text(), (ROOT / "docs/calibration.md")
-    assert [name for name in NAMES if name not in config] == []
-    assert [name for name in NAMES if f"\n| {name} " not in page.read_text()] == []
+def test_spectra_are_judged_by_what_users_publish_pooled_and_by_family():
+    made = make_summary(
+        ("a", "b"),
+        ("br", "mem"),
+        nu_max=(10,),
+        noise=(1e-2,),
+        names=["three_deltas"] * 2,
+        populations=["p"] * 2,
+    )
+    made["form"] = ("scenario", ["poles", "peakless"])
+    for name in ("interval_score", "relative_half_width_95", "spurious_peaks", "missed_peaks"):
+        made[name] = 0 * made.rms_error + 1
+    for name in ("position_pull", "ground_state_error"):
+        made[name] = np.nan * made.rms_error
+    made.spurious_peaks.values[0], made.spurious_peaks.values[1, ..., 3:] = 0, 0
+    made.position_pull.values[0] = [0.5] * 6 + [1.5] * 3 + [np.inf]
+    made.ground_state_error.values[0, ..., 0, :] = 1
+    made.ground_state_error.values[0, ..., 1, :] = [1, 7] * 5
+    parts = list(tables(FinishedStudy(made)))
+    peaks, ratios = ({(r["Group"], r["Method"]): r for r in parsed(parts[i])} for i in (3, 5))
+    assert number(peaks["peakless", "br"]["False peak"]) == 30
+    assert number(peaks["all", "br"]["False peak"]) == 15
+    assert list(map(number, peaks["all", "mem"]["Position"].split(" / "))) == [60, 90]
+    assert number(ratios["poles", "mem"]["Ground state: RMS error / br"]) == pytest.approx(5)
+    report = answer(pools(FinishedStudy(made))[0])
+    assert "Position 90%" in dict(report.findings)["coverage at 95% of what is derived"][0]
+    by_family = {row[0].text: row[1].text for row in report.details[-1].rows}
+    assert by_family["peakless: False peak"].startswith("30")
+    assert "peakless: Position" not in by_family
+
+
+def test_the_studies_are_valid_and_hold_every_method():
+    configs = [path.read_text() for path in (ROOT / "workflow/studies").glob("calibration*.yaml")]
+    assert all(parse_config(yaml.safe_load(config)).studies for config in configs)
+    for text in ("".join(configs), (ROOT / "docs/calibration.md").read_text()):
+        assert [name for name in NAMES if name not in text] == []

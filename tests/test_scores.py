@@ -35,6 +35,7 @@ def test_curve_and_band_scores_have_their_closed_forms():
         {
             "rms_error": 0.1,
             "relative_error": 0.1 * 0.4 / 0.8,
+            "l1_error": 0.1,
             "coverage_68": 0.25,
             "coverage_95": 1.0,
             "band_width": 0.175,

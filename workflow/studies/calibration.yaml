@@ -1,4 +1,4 @@
-# Do the bands cover the truth? Every method, on truths that none was tuned to.
+# Do the bands cover the truth? Every method for PDFs, on truths that none was tuned to.
 # docs/calibration.md has the commands and the table. Slower methods take the first truths only.
 seed: 1
 studies:
@@ -38,26 +38,3 @@ studies:
     noise: 1e-3
     noise_model: correlated
     cells: [*fast, *slow, *slowest, {method: [gp, mem]}]
-
-  spectra: &spectrum_study
-    scenarios:                 # each 4 in a row hold every family once
-      - &s20 {name: spectrum_population, part: report, sweep: {index: {from: 0, to: 19}}}
-      - {name: spectrum_population, part: report, sweep: {index: {from: 20, to: 47}}}
-    n_points: 32
-    noise: 1e-4
-    realisations: 1
-    keep_curves: 0
-    seconds_per_cell: 0.05
-    methods:
-      [{name: hlt, width: 0.25}, backus_gilbert, br, direct, generalized_br, gp, mem, quadratic]
-    cells:
-      - &bounds {scenario: *s20, method: {name: bounds, width: 0.25}}
-      - {noise: [1e-4, 1e-3]}
-      - {<<: *bounds, noise: 1e-3}
-      - {n_points: 16}
-      - {<<: *bounds, n_points: 16}
-
-  spectra_correlated:
-    <<: *spectrum_study
-    noise_model: correlated
-    cells: [*bounds, {noise: 1e-4}]

@@ -1,18 +1,19 @@
 """The errors and coverages of a finished study, as Markdown tables."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from latrecon.analysis import verdict, wording
+from latrecon.analysis import published, verdict, wording
 from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.analysis.pools import Pool, pools
+from latrecon.analysis.published import Group, Runs
 from latrecon.analysis.sweep import SweepIndex
 from latrecon.analysis.verdict import Average
 from latrecon.base.arrays import Array
 from latrecon.base.notation import with_short_error
 from latrecon.methods import RECOMMENDED
+from latrecon.scenarios.integral_scores import INTEGRAL_SCORES
 
 # Errors and interval scores are also given relative to this method's, on the same data.
 BASELINE = {"pdf": "mem", "spectrum": None}
@@ -20,6 +21,13 @@ BASELINE = {"pdf": "mem", "spectrum": None}
 BY_FORM = {"pdf": RECOMMENDED["pdf"], "spectrum": None}
 # Whether the half width of a smeared method's 95% band is given.
 HALF_WIDTHS = {"pdf": False, "spectrum": True}
+# title: a score, the method that it is compared with, and the power of its mean (2 for an RMS).
+RATIOS = {
+    "Wide smearing: interval score / hlt": ("interval_score_wide", "hlt", 1),
+    "Ground state: RMS error / br": ("ground_state_error", "br", 2),
+    "L1 error / mem": ("l1_error", "mem", 1),
+    "Interval score / mem": ("interval_score", "mem", 1),
+}
 PERCENT = 0.01
 ABSENT = "\N{EN DASH}"
 
@@ -76,23 +84,77 @@ def _rows(pool: Pool, setting: SweepIndex) -> Iterator[dict[str, str]]:
 
 def _by_form(pool: Pool, method: int) -> list[dict[str, str]]:
     """A method's coverage over all settings, for each form of a population."""
-    members = defaultdict(list)
-    for place, truth in enumerate(pool.truths):
-        members[pool.study.truth_attrs(truth).get("form")].append(place)
     pooled = {n: verdict.over_settings(_scores(pool, f"coverage_{n}"))[method] for n in (68, 95)}
     return [
-        {"Form": str(form)}
+        {"Form": form}
         | {f"{n}% covers": _text(verdict.mean(pooled[n][places]), PERCENT) for n in pooled}
-        for form, places in members.items()
-        if form
+        for form, places in pool.forms.items()
     ]
 
 
+def _percentages(columns: Iterable[tuple[str, list[Average]]]) -> dict[str, str]:
+    texts = {title: [_text(share, PERCENT) for share in shares] for title, shares in columns}
+    return {title: ABSENT if ABSENT in own else " / ".join(own) for title, own in texts.items()}
+
+
+def _coverages(runs: Runs, group: Group, method: int) -> dict[str, str]:
+    pool = runs.pool
+    failed, tried = (runs.select(m, group, method).sum() for m in (pool.failed, pool.attempted))
+    if not tried:
+        return {}
+    row = _percentages(published.band_coverages(runs.of(group, method)))
+    if pool.smeared[method]:
+        row["Pointwise"] = ABSENT
+    return {"Runs": str(tried), "Flagged": str(failed)} | row
+
+
+def _peaks(runs: Runs, group: Group, method: int) -> dict[str, str]:
+    scores = runs.of(group, method)
+    return _percentages([*published.peak_shares(scores), *published.pull_coverages(scores)])
+
+
+def _ratios(runs: Runs, group: Group, method: int) -> dict[str, str]:
+    pool, row = runs.pool, dict.fromkeys(RATIOS, ABSENT)
+    for title, (score, rival, power) in RATIOS.items():
+        # A smeared curve is nearer to its truth than any other.
+        unfair = pool.smeared[method] and score not in INTEGRAL_SCORES
+        if rival in pool.methods and rival != pool.methods[method] and not unfair:
+            own, other = (runs.of(group, m)(score) for m in (method, pool.methods.index(rival)))
+            with np.errstate(invalid="ignore", divide="ignore"):
+                found = verdict.ratio(own**power, other**power)
+                centre = found.centre ** (1 / power)
+                error = centre * found.error / (power * found.centre)
+            row[title] = _text(found._replace(centre=centre, high=centre + error))
+    return row
+
+
+def _published(pool: Pool, title: str) -> Iterator[str]:
+    """Over all runs, then for each family, and then at each setting."""
+    runs = Runs(pool, pool.attempted)
+    groups = [Group("all"), *published.by_form(pool), *published.by_setting(pool)]
+    for topic, cells_of in (
+        ("coverage of the 68% / 95% bands", _coverages),
+        ("peaks, and errors that hold at 1 / 2 sigma", _peaks),
+        ("ratios to other methods", _ratios),
+    ):
+        rows = [
+            {"Group": group.label, "Method": pool.methods[method]} | cells
+            for group in groups
+            for method in pool.tried_methods
+            if set((cells := cells_of(runs, group, method)).values()) - {ABSENT}
+        ]
+        if rows:
+            yield f"{title}: {topic}"
+            yield _markdown(rows)
+
+
 def tables(study: FinishedStudy) -> Iterator[str]:
-    """Headings and tables, one of each for every pool and setting of `study`."""
+    """Headings and tables, in turn, for every pool of `study`."""
     noise = study.summary.attrs.get("noise_model", "relative")
     for pool in pools(study):
         title = f"### {pool.label}, {noise} noise"
+        if pool.traits.has_published:
+            yield from _published(pool, title)
         for setting in pool.settings:
             yield f"{title}: {wording.describe(pool, setting)}"
             yield _markdown(list(_rows(pool, setting)))

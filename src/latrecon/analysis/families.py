@@ -12,11 +12,19 @@ class Family(NamedTuple):
     variable: str
     # Whether its truths come from a PDF set, which is then cited.
     cites_pdf_set: bool
+    # Whether its smeared values, moments and peaks are scored.
+    has_published: bool
 
 
 FAMILIES = {
-    "pdf": Family(idle_axes=(), error_score="rms_error", variable="x", cites_pdf_set=True),
+    "pdf": Family(
+        idle_axes=(), error_score="rms_error", variable="x", cites_pdf_set=True, has_published=False
+    ),
     "spectrum": Family(
-        idle_axes=("nu_max",), error_score="relative_error", variable="ω", cites_pdf_set=False
+        idle_axes=("nu_max",),
+        error_score="relative_error",
+        variable="ω",
+        cites_pdf_set=False,
+        has_published=True,
     ),
 }

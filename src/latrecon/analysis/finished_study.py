@@ -72,6 +72,12 @@ class FinishedStudy:
         """Its units and provenance; without the curves, those of the whole study."""
         return vars(self._group(truth)) if self.has_curves else dict(self.summary.attrs)
 
+    def form(self, truth: int) -> str:
+        """Its family within a population, or "". The first release kept it in curves.nc alone."""
+        if "form" in self.summary:
+            return str(self.summary["form"].values[truth])
+        return str(self.truth_attrs(truth).get("form", ""))
+
     @property
     def is_closure_test(self) -> bool:
         return self.summary.attrs.get("noise_model") == "measured"

@@ -17,6 +17,7 @@ FEW_RUNS = 10
 # The scores that are ratios, so that a percentage can be their target.
 RELATIVE_SCORES = (
     "relative_error",
+    "l1_error",
     "relative_half_width_95",
     "peak_weight_error",
     "im_v_error",

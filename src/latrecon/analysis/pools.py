@@ -11,6 +11,7 @@ from latrecon.analysis.families import FAMILIES
 from latrecon.analysis.finished_study import FinishedStudy
 from latrecon.analysis.sweep import (
     AXES,
+    METHOD,
     REALISATION,
     SWEEP,
     TRUTH,
@@ -53,6 +54,15 @@ class Pool:
     def attrs(self) -> dict[str, Any]:
         return self.study.truth_attrs(self.truths[0])
 
+    @cached_property
+    def forms(self) -> dict[str, list[int]]:
+        """The places among `truths` of each family of a population."""
+        places: dict[str, list[int]] = {}
+        for place, truth in enumerate(self.truths):
+            if form := self.study.form(truth):
+                places.setdefault(form, []).append(place)
+        return places
+
     def window(self, truth: int) -> tuple[float, float]:
         low, high = (self.summary[key].values[truth] for key in ("window_low", "window_high"))
         return float(low), float(high)
@@ -83,7 +93,11 @@ class Pool:
         gives_it = scored.any(ALL_BUT_METHOD, keepdims=True)
         never_works = ~self.succeeded.any(ALL_BUT_METHOD, keepdims=True)
         missing = self.attempted & (gives_it | never_works)
-        if score.startswith("coverage"):
+        # A score that no method has on a truth does not apply there, as with a peakless one.
+        methods = (*SWEEP, METHOD, REALISATION)
+        solved = self.succeeded.any(methods, keepdims=True)
+        missing &= ~(solved & np.isnan(values).all(methods, keepdims=True))
+        if score.startswith(("coverage", "l1_error")):
             # A truth with a pole has no height to cover, which is not the method's failure.
             runs = (*SWEEP, REALISATION)
             worked = self.succeeded.any(runs, keepdims=True)

@@ -18,7 +18,7 @@ from latrecon.problem.grids import Grid
 from latrecon.problem.kernels import Cosine
 from latrecon.scenarios.scores import Scorer
 
-CURVE_SCORES = ("rms_error", "relative_error", *BAND_SCORES)
+CURVE_SCORES = ("rms_error", "relative_error", "l1_error", *BAND_SCORES)
 # A range may pass the outermost centre by so many bins: half to reach the edge, and one to spare.
 OVERHANG = 1.5
 

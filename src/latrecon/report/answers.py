@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from latrecon.analysis import verdict, wording
+from latrecon.analysis import published, verdict, wording
 from latrecon.analysis.pools import Pool
+from latrecon.analysis.published import Group, Runs
 from latrecon.analysis.sweep import SweepIndex
 from latrecon.analysis.verdict import Average, Ranking
 from latrecon.report.parts import Answer, ReportCell, ReportTable
@@ -36,6 +37,12 @@ def answer(pool: Pool) -> Answer:
     details = [_best_by_setting(pool, rankings)] if rankings and pool.swept else []
     if pool.has("missed_peaks"):
         details.append(_peaks(pool))
+    if pool.traits.has_published:
+        runs = Runs(pool, pool.succeeded)
+        if sentences := _whose_errors_cover(runs):
+            findings.append(("coverage at 95% of what is derived", sentences))
+        details += _published(runs, "over all settings", [Group("")])
+        details += _published(runs, "by family", published.by_form(pool))
     return Answer(pool.label, _scope(pool), findings, _methods(pool, rankings, bands), details)
 
 
@@ -197,3 +204,45 @@ def _peaks(pool: Pool) -> ReportTable:
         ["method", *(wording.score_name(pool, score) for score in scores)],
         rows,
     )
+
+
+def _coverages(runs: Runs, group: Group, method: int) -> dict[str, list[Average]]:
+    """Of each quantity's inner and outer band, where it was scored."""
+    scores = runs.of(group, method)
+    found = dict([*published.band_coverages(scores), *published.pull_coverages(scores)])
+    if runs.pool.smeared[method]:
+        found["Pointwise"] = []
+    return {title: own for title, own in found.items() if own and own[0].runs}
+
+
+def _whose_errors_cover(runs: Runs) -> list[str]:
+    """How often each method's 95% bands, or two errors, hold the true derived quantities."""
+    sentences = []
+    for method in runs.pool.tried_methods:
+        coverages = _coverages(runs, Group(""), method)
+        coverages.pop("Pointwise", None)
+        facts = [f"{title} {100 * outer.centre:.0f}%" for title, (_, outer) in coverages.items()]
+        if facts:
+            sentences.append(f"{runs.pool.methods[method]}: {', '.join(facts)}.")
+    return sentences
+
+
+def _published(runs: Runs, scope: str, groups: Sequence[Group]) -> list[ReportTable]:
+    """A row for each quantity that was scored, and a column for each method."""
+    pool, rows = runs.pool, []
+    for group in groups:
+        columns = [
+            _coverages(runs, group, method) | dict(published.peak_shares(runs.of(group, method)))
+            for method in pool.tried_methods
+        ]
+        for title in dict.fromkeys(title for column in columns for title in column):
+            texts = [
+                " / ".join(_share(share).text for share in column.get(title, []) if share.runs)
+                for column in columns
+            ]
+            if any(texts):
+                name = ReportCell(f"{group.label}: {title}".removeprefix(": "), "name")
+                rows.append([name, *map(ReportCell, texts)])
+    title = f"Coverage at 68% / 95%, and shares of runs by their peaks, {scope}"
+    header = ["quantity", *(pool.methods[method] for method in pool.tried_methods)]
+    return [ReportTable(title, header, rows)] if rows else []

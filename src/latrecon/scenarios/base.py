@@ -48,3 +48,5 @@ class Truth:
     measured: dict[str, Array] = field(default_factory=dict)
     # Provenance, and the keys x_units, f_units and point_units.
     attrs: dict[str, str | float] = field(default_factory=dict)
+    # The unit of the smearing widths that are scored; by default they follow the window's length.
+    smearing_unit: float | None = None

@@ -16,11 +16,12 @@ from latrecon.problem.kernels import Family
 from latrecon.problem.measurement import Measurement
 from latrecon.problem.problem import Problem
 from latrecon.scenarios import pdf_population, spectrum_population
-from latrecon.scenarios.base import Truth
+from latrecon.scenarios.base import Peak, Truth
 from latrecon.scenarios.distribution import PDF_WINDOW, Distribution, truth_of
 from latrecon.scenarios.noise_models import measured_noise
 from latrecon.scenarios.populations.matching import Placed, matched
 from latrecon.scenarios.populations.members import CUTOFF, MemberOptions
+from latrecon.scenarios.populations.spectra import Spectrum
 
 POPULATION = True
 
@@ -57,17 +58,21 @@ def truth(options: Options) -> Truth:
 def closure_truth(measurement: Measurement, member: MemberOptions) -> Truth:
     problem = measurement.problem
     data = problem.data
+    broad: list[Peak] = []
     if problem.kernel.on_unit_interval:
         distribution, attrs = _pdf(problem, member)
         window = PDF_WINDOW
     else:
-        distribution = _joined([part.distribution for part in _spectrum(problem, member)])
+        parts = _spectrum(problem, member)
+        distribution = _joined([part.distribution for part in parts])
+        broad = [peak for part in parts for peak in part.broad]
         attrs, window = {"form": spectrum_population.member(member)[1]}, _window(problem)
     x, masses = distribution.masses(problem.grid.edges)
     fields: dict[str, Any] = {
         "grid": measurement.grid,
         "points": lambda n_points, nu_max: data.points,
         "window": window,
+        "peaks": tuple(sorted([*distribution.poles, *broad])),
         # The user's data have none.
         "slope": None,
         "sum_rules": {power: float(masses @ x**power) for power in measurement.sum_rules},
@@ -96,10 +101,11 @@ def _spectrum(problem: Problem, member: MemberOptions) -> list[Placed]:
     return matched([_branch(one) for one in members], problem)
 
 
-def _branch(member: MemberOptions) -> Distribution:
+def _branch(member: MemberOptions) -> Spectrum:
     """A member's spectrum between zero and the cutoff."""
-    whole = spectrum_population.member(member)[0].distribution
-    return replace(whole, panels=np.unique(whole.panels.clip(0.0, CUTOFF)))
+    whole, broad = spectrum_population.member(member)[0]
+    cut = replace(whole, panels=np.unique(whole.panels.clip(0.0, CUTOFF)))
+    return Spectrum(cut, tuple(peak for peak in broad if peak.position >= 0))
 
 
 def _joined(parts: list[Distribution]) -> Distribution:

@@ -4,18 +4,24 @@ import numpy as np
 
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
-from latrecon.estimate import LEVELS, Estimate
+from latrecon.estimate import Estimate
 from latrecon.problem.grids import Grid, make_grid
 from latrecon.problem.problem import Problem
-from latrecon.problem.smearing import Smearing
 from latrecon.scenarios.base import Truth
-from latrecon.scenarios.distribution import apply_kernel
+from latrecon.scenarios.integral_scores import (
+    INTEGRAL_SCORES,
+    IntegralScorer,
+    band_scores,
+    smeared_masses,
+    true_masses,
+)
 from latrecon.scenarios.peak_scores import PEAK_SCORES, PeakScorer
 
 # name: (long name, units). [f] and [x] stand for the scenario's f_units and x_units.
 SCORES = {
     "rms_error": ("RMS error", "[f]"),
     "relative_error": ("relative error of the cumulative weight", "1"),
+    "l1_error": ("relative L1 error", "1"),
     "chi2": ("chi^2", "1"),
     "coverage_68": ("coverage of the 68% band", "1"),
     "coverage_95": ("coverage of the 95% band", "1"),
@@ -23,6 +29,7 @@ SCORES = {
     "band_width": ("mean width of the 68% band", "[f]"),
     "relative_half_width_95": ("median relative half width of the 95% band", "1"),
     "smeared": ("scored against the smeared truth", "1"),
+    **INTEGRAL_SCORES,
     **PEAK_SCORES,
 }
 
@@ -44,6 +51,11 @@ class Scorer:
         self._share = self._weight / self._weight.sum()
         self._poles = tuple(p for p in truth.peaks if not p.width and low <= p.position <= high)
         self._peak_scorer = PeakScorer(truth, self.grid, self.density)
+        self._integral_scorer = (
+            IntegralScorer(truth, self.grid, self.density, self._window)
+            if truth.kernel.peaked
+            else None
+        )
         self._smeared: tuple[bytes, Array] | None = None
 
     def __call__(self, estimate: Estimate, problem: Problem) -> dict[str, float]:
@@ -60,6 +72,9 @@ class Scorer:
         # A pole has no height for a band to cover.
         if smeared or not self._poles:
             scores |= self._band_scores(estimate, true)
+            scores["l1_error"] = self._weight @ np.abs(miss) / total if total else np.nan
+        if self._integral_scorer:
+            scores |= self._integral_scorer(estimate)
         scores |= self._peak_scorer(estimate, problem)
         return {name: float(score) for name, score in scores.items()}
 
@@ -72,38 +87,20 @@ class Scorer:
         rows = x[np.linspace(0, x.size - 1, 4).astype(int), None]
         key = np.asarray(estimate.smearing(rows, x[None, :])).tobytes()
         if self._smeared is None or self._smeared[0] != key:
-            self._smeared = key, self._smear(estimate.smearing)
+            masses = true_masses(self.truth, self.grid.edges)
+            self._smeared = key, smeared_masses(estimate.smearing, x, *masses)
         return self._smeared[1]
-
-    def _smear(self, smearing: Smearing) -> Array:
-        edges = self.grid.edges
-        # A grid of a few centres says nothing of how narrow the smearing is.
-        if edges.size < 1000:
-            edges = np.union1d(edges, np.linspace(edges[0], edges[-1], 1000))
-        if self.truth.masses is None:
-            own = make_grid(self.truth.grid, self.truth.kernel.domain)
-            edges = np.union1d(edges, own.edges)
-            bins = Grid((edges[1:] + edges[:-1]) / 2, edges, slice(None))
-            x, masses = bins.x, self.truth.density(bins) * bins.weight
-        else:
-            x, masses = self.truth.masses(edges)
-        return apply_kernel(lambda c, x: smearing(c[:, None], x[None, :]), self.grid.x, x, masses)
 
     def _band_scores(self, estimate: Estimate, true: Array) -> dict[str, float]:
         if estimate.lower is None or estimate.upper is None:
             return {}
         lower, upper = estimate.lower[:, self._window], estimate.upper[:, self._window]
-        width = upper - lower
-        if np.isnan(width).any():
+        scores, width = band_scores(lower, upper, true, self._share), upper - lower
+        if not scores:
             return {}
-        outside = np.maximum(np.maximum(lower - true, true - upper), 0.0)
-        coverage = np.minimum((outside == 0) @ self._share, 1.0)
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             relative = (width[1] / (2 * np.abs(true)))[true != 0]
-        return {
-            "coverage_68": coverage[0],
-            "coverage_95": coverage[1],
+        return scores | {
             "band_width": self._share @ width[0],
-            "interval_score": self._share @ (width[0] + 2 / (1 - LEVELS[0]) * outside[0]),
             "relative_half_width_95": float(np.median(relative)) if relative.size else np.nan,
         }

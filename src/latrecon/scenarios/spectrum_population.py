@@ -97,5 +97,6 @@ def truth(options: Options) -> Truth:
         window=lattice.window,
         peaks=tuple(sorted(distribution.poles + broad)),
         noise_span=lattice.reach,
+        smearing_unit=1.0,
         attrs={"form": form},
     )

@@ -16,6 +16,7 @@ from latrecon.problem.problem import Problem
 from latrecon.scenarios.base import Peak
 from latrecon.scenarios.distribution import Distribution
 from latrecon.scenarios.populations.members import CUTOFF
+from latrecon.scenarios.populations.spectra import Spectrum
 
 # The tilt is exp(sum of Gaussians), which are spread evenly in the root of the distance from the
 # threshold. Each has this prior width.
@@ -33,6 +34,8 @@ class Placed(NamedTuple):
     distribution: Distribution
     start: float
     length: float
+    # The peaks that have a width, with the weight that the tilt at their centre gives them.
+    broad: tuple[Peak, ...]
 
 
 class _Branch:
@@ -42,7 +45,8 @@ class _Branch:
     that it fills, the log of its weight, and the tilts.
     """
 
-    def __init__(self, source: Distribution, side: int, low: float, high: float) -> None:
+    def __init__(self, spectrum: Spectrum, side: int, low: float, high: float) -> None:
+        source, self.broad = spectrum
         self.source, self.side, self.low, self.span = source, side, low, high - low
         self.first = min([*source.panels[:1], *(pole.position for pole in source.poles)])
         x, masses = source.masses(np.empty(0), order=2)
@@ -83,12 +87,14 @@ class _Branch:
             own = self.first + (x - start) / stretch
             return source.function(own) * factor(own) / abs(stretch)
 
-        poles = tuple(
-            Peak(start + stretch * (x - self.first), weight * factor(np.array([x]))[0])
-            for x, weight, _ in source.poles
-        )
+        def moved(peak: Peak) -> Peak:
+            x, weight, width = peak
+            position = start + stretch * (x - self.first)
+            return Peak(position, weight * factor(np.array([x]))[0], width * abs(stretch))
+
+        poles, broad = (tuple(map(moved, peaks)) for peaks in (source.poles, self.broad))
         panels = np.sort(start + stretch * (source.panels - self.first))
-        return Placed(Distribution(function, panels, poles), start, length)
+        return Placed(Distribution(function, panels, poles), start, length, broad)
 
 
 def _basis(u: Array) -> Array:
@@ -104,7 +110,7 @@ def _row_signs(problem: Problem) -> Array:
     return signs if signs.any() else np.ones(signs.size)
 
 
-def matched(sources: Sequence[Distribution], problem: Problem) -> list[Placed]:
+def matched(sources: Sequence[Spectrum], problem: Problem) -> list[Placed]:
     """The first spectrum on the problem's grid; a second one takes its negative frequencies."""
     low, high = problem.grid.x[[0, -1]]
     branches = [_Branch(sources[0], 1, low, high)]

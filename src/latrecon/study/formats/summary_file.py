@@ -55,6 +55,7 @@ def start_summary(file: Dataset, spec: dict[str, Any]) -> None:
         defined.variable(name, ("scenario",), [one[name] for one in spec["scenarios"]])
     for name in ("window_low", "window_high"):
         file.createVariable(name, float, ("scenario",))
+    file.createVariable("form", str, ("scenario",)).long_name = "family within a population"
     described = {**SCORES, "seconds": ("CPU time of the reconstruction", "s")}
     for name, (long_name, units) in described.items():
         variable = file.createVariable(name, float, DIMS, fill_value=np.nan)
@@ -67,8 +68,10 @@ def start_summary(file: Dataset, spec: dict[str, Any]) -> None:
 class ScenarioSummary:
     """One scenario's slab of the file."""
 
-    def __init__(self, spec: dict[str, Any], number: int, window: tuple[float, float]) -> None:
-        self.number, self.window = number, window
+    def __init__(
+        self, spec: dict[str, Any], number: int, window: tuple[float, float], form: str
+    ) -> None:
+        self.number, self.window, self.form = number, window, form
         shape = (*(len(spec["axes"][name]) for name in DIMS[1:-1]), spec["realisations"])
         self.numbers = np.full((*shape, len(SCORES) + 1), np.nan)
         self.status = np.full(shape, "not_run", dtype=object)
@@ -90,3 +93,4 @@ class ScenarioSummary:
             file[name][self.number] = self.numbers[..., column]
         file["status"][self.number], file["reason"][self.number] = self.status, self.reason
         file["window_low"][self.number], file["window_high"][self.number] = self.window
+        file["form"][self.number] = self.form

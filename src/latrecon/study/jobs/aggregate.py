@@ -34,9 +34,11 @@ def run(spec: dict[str, Any], summary_path: Path, curves_path: Path) -> None:
         for number, scenario in enumerate(spec["scenarios"]):
             truth, grid = staged(scenario["spec"], spec)
             pdf_sets.append(str(truth.attrs.get("pdf_set", "")))
-            groups.append((ScenarioCurves(curves_file, spec, number, truth, grid), truth.window))
-        for number, (curves, window) in enumerate(groups):
-            summary, scenario = ScenarioSummary(spec, number, window), spec["scenarios"][number]
+            curves = ScenarioCurves(curves_file, spec, number, truth, grid)
+            groups.append((curves, truth.window, str(truth.attrs.get("form", ""))))
+        for number, (curves, window, form) in enumerate(groups):
+            summary = ScenarioSummary(spec, number, window, form)
+            scenario = spec["scenarios"][number]
             places = {}
             for name, case in scenario["cases"].items():
                 places[name] = _place(case["setting"], spec["axes"])
