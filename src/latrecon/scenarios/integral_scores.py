@@ -69,7 +69,7 @@ class IntegralScorer:
         inside, kernel = np.arange(len(grid))[window], truth.kernel
         x, masses = true_masses(truth, grid.edges)
         # Centres are grid points, where the methods that smear have their values.
-        even = np.linspace(*grid.x[inside[[0, -1]]], CENTRES)
+        even = np.linspace(grid.x[inside[0]], grid.x[inside[-1]], CENTRES)
         self._centres = np.interp(even, grid.x[inside], inside).round().astype(int)
         centres = grid.x[self._centres]
         unit = truth.smearing_unit or np.ptp(truth.window) / USUAL_WINDOW

@@ -72,7 +72,7 @@ class Scorer:
         # A pole has no height for a band to cover.
         if smeared or not self._poles:
             scores |= self._band_scores(estimate, true)
-            scores["l1_error"] = self._weight @ np.abs(miss) / total if total else np.nan
+            scores["l1_error"] = float(self._weight @ np.abs(miss) / total) if total else np.nan
         if self._integral_scorer:
             scores |= self._integral_scorer(estimate)
         scores |= self._peak_scorer(estimate, problem)
