@@ -32,6 +32,7 @@ TABLE = {
     "gp": Row({}, rms=0.04),
     "hlt": Row({"width": 0.3}, pdfs=False, fits=False),
     "mem": Row({}, rms=0.04),
+    "mixture": Row({"chains": 3, "sweeps": 100}, pdfs=False, tolerance=0.3),
     "neural_network": Row({}, spectra=False, tolerance=0.03),
     "positive_sampling": Row({}, rms=0.3, spectra=False, tolerance=0.25),
     "quadratic": Row({}),

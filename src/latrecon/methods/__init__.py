@@ -21,7 +21,7 @@ from latrecon.problem.problem import Problem
 
 NAMES = tuple(file.name for file in pkgutil.iter_modules(__path__) if not file.name.startswith("_"))
 # The default for each family of kernel; docs/methods.md says why.
-RECOMMENDED = {"pdf": "gp", "spectrum": "br"}
+RECOMMENDED = {"pdf": "gp", "spectrum": "mixture"}
 
 
 @dataclass(frozen=True)

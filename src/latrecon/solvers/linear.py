@@ -41,3 +41,16 @@ def propagate(estimate: Estimate, response: Array) -> None:
     """Fill the statistical error from the (x, mode) response to independent unit noise."""
     estimate.stat = np.linalg.norm(response, axis=1)
     estimate.draws = estimate.value + unit_noise(DRAWS, response.shape[1], 0) @ response.T
+
+
+def meet_exact_rows(problem: Problem, estimate: Estimate) -> None:
+    """Close the small gap that a method has left, by the least relative change of f."""
+    exact = constraints(problem)
+    if not exact.any():
+        return
+    assert estimate.predicted is not None
+    root = np.sqrt(np.abs(estimate.value) / problem.grid.weight)
+    gap = (problem.mean - estimate.predicted)[exact]
+    change = root * np.linalg.lstsq(problem.matrix[exact] * root, gap)[0]
+    estimate.value = estimate.value + change
+    estimate.predicted = estimate.predicted + problem.matrix @ change

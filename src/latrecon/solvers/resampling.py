@@ -39,3 +39,17 @@ def matching_noise(fits: Array, variance: Array, rng: np.random.Generator) -> Ar
     """
     rest = rng.standard_normal(fits.shape) * np.sqrt(np.clip(1 - variance, 0.0, 1.0))
     return fits / np.sqrt(np.maximum(variance, 1.0)) + rest
+
+
+def noise_parts(draws: Array, fits: Array, seed: int) -> Array:
+    """The part of each draw that the data's noise causes, uncorrelated with the rest of it.
+
+    `fits` holds the whitened data that each posterior draw implies.
+    """
+    spread, count = draws - draws.mean(axis=0), len(draws)
+    left, singular, _ = np.linalg.svd(fits - fits.mean(axis=0), full_matrices=False)
+    # A fit varies no more than the data do, but for the chains' own noise.
+    singular = np.minimum(singular, np.sqrt(count))
+    fits = left * singular
+    noise = matching_noise(fits, singular**2 / count, np.random.default_rng(seed))
+    return noise @ (fits.T @ spread / count)

@@ -13,7 +13,7 @@ from latrecon.options import BaseOptions
 from latrecon.problem.fit_quality import chi2_quantile, misfit
 from latrecon.problem.problem import Problem
 from latrecon.solvers.beta_shape import shape_on
-from latrecon.solvers.linear import constraints, noise_of
+from latrecon.solvers.linear import meet_exact_rows, noise_of
 from latrecon.solvers.preconditioner import (
     Preconditioner,
     exponents_for,
@@ -114,7 +114,7 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
         "preconditioner_a": exponents[0],
         "preconditioner_b": exponents[1],
     }
-    _meet_exact_rows(problem, estimate)
+    meet_exact_rows(problem, estimate)
     if errors:
         estimate.variants = estimate.value + curves - curves.mean(axis=0)
         estimate.syst = curves.std(axis=0)
@@ -180,16 +180,3 @@ def _evolve(
         kept = np.argsort(chi2, kind="stable")[: chi2.size - options.dropped]
         parameters, anchors, chi2 = parameters[kept], anchors[kept], chi2[kept]
     return parameters, anchors, chi2
-
-
-def _meet_exact_rows(problem: Problem, estimate: Estimate) -> None:
-    """Close the small gap that training leaves, by the least relative change of f."""
-    exact = constraints(problem)
-    if not exact.any():
-        return
-    assert estimate.predicted is not None
-    root = np.sqrt(np.abs(estimate.value) / problem.grid.weight)
-    gap = (problem.mean - estimate.predicted)[exact]
-    change = root * np.linalg.lstsq(problem.matrix[exact] * root, gap)[0]
-    estimate.value = estimate.value + change
-    estimate.predicted = estimate.predicted + problem.matrix @ change

@@ -15,7 +15,7 @@ from latrecon.options import BaseOptions
 from latrecon.problem.grids import make_grid, midpoints
 from latrecon.problem.problem import Problem
 from latrecon.solvers.least_squares import fitting_system
-from latrecon.solvers.resampling import matching_noise
+from latrecon.solvers.resampling import noise_parts
 
 FAMILIES = ("pdf",)
 
@@ -96,7 +96,8 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     )
     if errors:
         draws = chains.draws.reshape(total, -1)
-        noise = _noise_parts(draws, problem.whiten(system.raw)[~problem.whiten.exact], options.seed)
+        fits = draws @ problem.whiten(system.raw)[~problem.whiten.exact].T
+        noise = noise_parts(draws, fits, options.seed)
         _add_band(estimate, problem, draws, noise, edges, options.bin_width)
     return estimate
 
@@ -121,17 +122,6 @@ def bin_averages(curves: Array, edges: Array, low: Array, high: Array) -> Array:
     shares = np.maximum(overlap, 0.0) / (high - low)[row]
     average = csr_array((shares, (column, row)), shape=(edges.size - 1, low.size))
     return (curves.reshape(-1, edges.size - 1) @ average).reshape(*curves.shape[:-1], -1)
-
-
-def _noise_parts(draws: Array, white_matrix: Array, seed: int) -> Array:
-    """The part of each draw that the data's noise causes, uncorrelated with the rest of it."""
-    spread, count = draws - draws.mean(axis=0), len(draws)
-    left, singular, _ = np.linalg.svd(spread @ white_matrix.T, full_matrices=False)
-    # A fit varies no more than the data do, but for the chains' own noise.
-    singular = np.minimum(singular, np.sqrt(count))
-    fits = left * singular
-    noise = matching_noise(fits, singular**2 / count, np.random.default_rng(seed))
-    return noise @ (fits.T @ spread / count)
 
 
 def _add_band(

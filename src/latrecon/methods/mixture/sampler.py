@@ -1,0 +1,97 @@
+"""Several chains, brought to the data by annealing, and run until they agree."""
+
+import sys
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from latrecon.base.arrays import Array
+from latrecon.methods.mixture import chain
+from latrecon.methods.mixture.prior import prior_for
+from latrecon.methods.mixture.response import Response
+from latrecon.methods.mixture.shapes import Shapes
+
+# The length of a glide's steps. Longer ones are accepted less often, and shorter ones go less far.
+TIME, ANNEALING_TIME = 0.35, 0.2
+# Annealing starts where the data are this many errors from zero, and divides their errors by
+# the factor after every few sweeps.
+FIRST_SIGNAL, ANNEALING_FACTOR, ANNEALING_SWEEPS = 10.0, 2.0, 4
+# A chain has caught up once its chi^2 is this close to the least possible, for each direction.
+CAUGHT_UP = 1.6
+# One that has not after so many tries goes back to larger errors, and gives up after the second.
+PATIENCE, MOST_STAGES = 5, 400
+# The spectrum is watched through its weight around so many quantiles of the prior on positions.
+WATCHED = 24
+
+
+class Run(NamedTuple):
+    # (chain, draw, slot, 4): shape, position, width and weight.
+    components: Array
+    # (chain, draw, direction): the whitened data that each draw implies.
+    fits: Array
+
+    def joined(self, later: "Run") -> "Run":
+        return Run(*(np.concatenate(pair, axis=1) for pair in zip(self, later, strict=True)))
+
+
+class Sampler:
+    def __init__(self, table: Response, shapes: Shapes, least_chi2: float, seed: int) -> None:
+        self.table, self.shapes, self.least_chi2 = table, shapes, least_chi2
+        self.prior = prior_for(chain.SLOTS, max(float(np.linalg.norm(table.target)), 1.0))
+        random = np.random.default_rng(seed)
+        self.seeds: Iterator[int] = (int(random.integers(2**31)) for _ in count())
+
+    def advance(self, state: Array, sweeps: int, draws: int, gain: float = 1.0) -> Run:
+        """Run one chain, with the data's errors divided by `gain`, and keep `draws` states."""
+        run = Run(np.zeros((draws, chain.SLOTS, 4)), np.zeros((draws, self.table.target.size)))
+        time = TIME if gain == 1 else ANNEALING_TIME
+        model = self.table, self.shapes, self.prior
+        chain.advance(state, gain, sweeps, time, next(self.seeds), *model, *run)
+        return run
+
+    def annealed(self) -> Array | None:
+        """The state of a new chain that fits the data, or None if it found none."""
+        state = np.full((chain.SLOTS + 1, chain.AMPLITUDE + 1), chain.EMPTY)
+        gain, tries = min(FIRST_SIGNAL / self.prior.signal, 1.0), 0
+        for _ in range(MOST_STAGES):
+            fits = self.advance(state, ANNEALING_SWEEPS, ANNEALING_SWEEPS, gain).fits
+            excess = np.sum((fits - self.table.target) ** 2, axis=1).min() - self.least_chi2
+            if gain**2 * excess < CAUGHT_UP * self.table.target.size:
+                if gain == 1:
+                    return state
+                gain, tries = min(gain * ANNEALING_FACTOR, 1.0), 0
+            elif (tries := tries + 1) % PATIENCE == 0:
+                gain /= ANNEALING_FACTOR**3
+        return None
+
+    def run(self, states: list[Array], sweeps: int, draws: int) -> Run:
+        runs = [self.advance(state, sweeps, draws) for state in states]
+        return Run(*map(np.array, zip(*runs, strict=True)))
+
+    def masses(self, components: Array, x: Array, summed: bool = False) -> Array:
+        """Each draw's weight at the points x, or the sum over the draws."""
+        components = np.ascontiguousarray(components).reshape(-1, chain.SLOTS, 4)
+        masses = np.zeros((1 if summed else len(components), x.size))
+        chain.add_masses(components, self.shapes, np.array(x), *self.table.edges[[0, -1]], masses)
+        return masses
+
+    def r_hat(self, run: Run) -> float:
+        """Gelman and Rubin's ratio of the spread among all draws to that within half a chain."""
+        x = np.quantile(self.table.positions, np.linspace(0, 1, WATCHED))
+        chains, half = run.fits.shape[0], run.fits.shape[1] // 2
+        watched = self.masses(run.components[:, -2 * half :], x)
+        # A few wild draws would hide the differences among the rest.
+        watched = watched.clip(*np.quantile(watched, [0.05, 0.95], axis=0))
+        halves = watched.reshape(2 * chains, half, -1)
+        total = watched.var(axis=0)
+        within = np.maximum(halves.var(axis=1).mean(axis=0), 1e-6 * total)
+        return float(np.sqrt(np.max(total[total > 0] / within[total > 0], initial=1.0)))
+
+
+def announce_compiling() -> None:
+    """Say so if numba has no cached code, since the wait would look like a fault."""
+    # numba has no public way to ask.
+    if not chain.advance.signatures and not chain.advance._cache._cache_file._load_index():
+        print("latrecon: compiling the sampler, once; this takes about 20 s", file=sys.stderr)
