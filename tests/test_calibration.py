@@ -80,11 +80,13 @@ def test_spectra_are_judged_by_what_users_publish_pooled_and_by_family():
     made.position_pull.values[0] = [0.5] * 6 + [1.5] * 3 + [np.inf]
     made.ground_state_error.values[0, ..., 0, :] = 1
     made.ground_state_error.values[0, ..., 1, :] = [1, 7] * 5
+    made["ground_state_found"] = 0 * made.rms_error + (made.realisation >= 6)
     parts = list(tables(FinishedStudy(made)))
     peaks, ratios = ({(r["Group"], r["Method"]): r for r in parsed(parts[i])} for i in (3, 5))
     assert number(peaks["peakless", "br"]["False peak"]) == 30
     assert number(peaks["all", "br"]["False peak"]) == 15
     assert list(map(number, peaks["all", "mem"]["Position"].split(" / "))) == [60, 90]
+    assert peaks["all", "br"]["Ground state's position"].startswith("0 / 75")
     assert number(ratios["poles", "mem"]["Ground state: RMS error / br"]) == pytest.approx(5)
     report = answer(pools(FinishedStudy(made))[0])
     assert "Position 90%" in dict(report.findings)["coverage at 95% of what is derived"][0]

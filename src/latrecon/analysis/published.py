@@ -80,8 +80,12 @@ def band_coverages(scores: Callable[[str], Array]) -> Iterator[tuple[str, list[A
 
 def pull_coverages(scores: Callable[[str], Array]) -> Iterator[tuple[str, list[Average]]]:
     """How often each quantity lies within one error of the truth, and within two."""
-    for title, name in PULLS.items():
-        pulls = scores(name)
+    columns = {title: scores(name) for title, name in PULLS.items()}
+    # A peak's pulls are those of the lowest that was found, which may be an isolated ground state.
+    is_ground = scores("ground_state_found") == 1
+    for title in ("Position", "Weight"):
+        columns[f"Ground state's {title.lower()}"] = np.where(is_ground, columns[title], np.nan)
+    for title, pulls in columns.items():
         yield title, [_share(pulls, pulls <= errors) for errors in (1, 2)]
 
 

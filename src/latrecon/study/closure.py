@@ -11,7 +11,7 @@ from latrecon.study.config import StudyConfig
 from latrecon.study.jobs.read_data import measure
 from latrecon.study.jobs.staging import check_window, chosen_grid
 
-METHODS = {"pdf": ["gp", "br", "mem", "ansatz"], "spectrum": ["br", "mem", "gp", "hlt"]}
+METHODS = {"pdf": ["gp", "br", "mem", "ansatz"], "spectrum": ["mixture", "br", "mem", "hlt"]}
 REALISATIONS = 2
 # The exact data of every truth are stored with their covariance.
 MAX_COVARIANCE_FLOATS = 50_000_000
