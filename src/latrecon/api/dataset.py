@@ -8,6 +8,7 @@ import xarray as xr
 
 from latrecon.base.arrays import Array
 from latrecon.base.version import FORMAT_VERSION, __version__
+from latrecon.derived.likelihood import likelihood_of
 from latrecon.estimate import LEVELS, Estimate
 from latrecon.methods import Method
 from latrecon.options import BaseOptions
@@ -19,6 +20,8 @@ def result_dataset(data: Data, problem: Problem, method: Method, estimate: Estim
     assert estimate.predicted is not None
     shown = problem.grid.shown
     units = _units(data, problem)
+    peaked = problem.kernel.peaked
+    likelihood = likelihood_of(problem, estimate.smearing is not None) if peaked else None
     fields: dict[str, tuple[tuple[str, ...], Any]] = {
         "value": (("x",), estimate.value),
         "weight": (("x",), problem.grid.weight),
@@ -40,6 +43,10 @@ def result_dataset(data: Data, problem: Problem, method: Method, estimate: Estim
         **_unknowns(problem, estimate),
         **estimate.extras,
     }
+    if likelihood is not None:
+        fields["node_x"] = ("node",), likelihood.nodes
+        fields["white_kernel"] = ("white_row", "node"), likelihood.response
+        fields["white_mean"] = ("white_row",), likelihood.target
     variables = {
         name: xr.Variable(
             dims,
@@ -55,6 +62,9 @@ def result_dataset(data: Data, problem: Problem, method: Method, estimate: Estim
         "point": ("point", data.points, {"units": units["point"]}),
         "level": ("level", np.array(LEVELS)),
     }
+    if likelihood is not None:
+        # Their sizes vary, and only dimensions with an index can be joined across results.
+        coords["white_row"], coords["node"] = map(np.arange, likelihood.response.shape)
     if problem.unknowns:
         coords["unknown"] = ("unknown", list(problem.unknowns))
     taken = {*fields, *coords, *(dim for dims, _ in fields.values() for dim in dims), "method"}
@@ -69,6 +79,7 @@ def result_dataset(data: Data, problem: Problem, method: Method, estimate: Estim
         "kernel_options": _as_json(problem.kernel),
         "family": problem.kernel.family,
         "smeared": int(estimate.smearing is not None),
+        **({"positive_fit": int(likelihood is not None)} if peaked else {}),
         "n_data": len(problem.data),
         "covariance_treatment": problem.whiten.treatment,
         "sum_rules": json.dumps(

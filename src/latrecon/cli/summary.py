@@ -72,17 +72,23 @@ def _moments(result: xr.Dataset) -> list[str]:
 
 
 def _peaks(result: xr.Dataset) -> list[str]:
+    if not result.attrs.get("positive_fit", True):
+        return ["  no positive spectrum fits the data, so no peak can be tested"]
     found = derived.peaks(result)
-    vague = (found["weight_error"] > 2 * found["weight"]).values
-    found = found.isel(peak=~vague)
     count = found.sizes["peak"]
     if not count:
-        return ["  the data show no peak"]
-    names = ("position", "width", "weight")
-    rows = [["peak at", "half width", "weight"]] + [
-        [with_error(float(found[name][i]), float(found[f"{name}_error"][i])) for name in names]
-        for i in range(min(count, _MAX_PEAKS))
-    ]
+        return ["  the data demand no peak: a continuum can replace each maximum of the curve"]
+    rows = [["peak at", "half width", "weight", "significance"]]
+    rows += [_peak_row(found.isel(peak=i)) for i in range(min(count, _MAX_PEAKS))]
     lines = ["  " + "".join(f"{cell:<17} " for cell in row).rstrip() for row in rows]
-    more = max(count - _MAX_PEAKS, 0) + int(vague.sum())
-    return lines + [f"  and {more} more, higher or of uncertain weight"] * (more > 0)
+    return lines + [f"  and {count - _MAX_PEAKS} more"] * (count > _MAX_PEAKS)
+
+
+def _peak_row(peak: xr.Dataset) -> list[str]:
+    position, width, weight = (
+        with_error(float(peak[name]), float(peak[f"{name}_error"]))
+        for name in ("position", "width", "weight")
+    )
+    limit, sigmas = float(peak["width_limit"]), float(peak["significance"])
+    significance = f"{sigmas:.{int(sigmas < 10)}f} sigma"
+    return [position, width if np.isnan(limit) else f"< {limit:.2g}", weight, significance]

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from latrecon.base.arrays import Array, finite_array
 from latrecon.base.errors import LatreconError
 from latrecon.derived.linear import linear_quantities
-from latrecon.estimate import LEVELS, Estimate
+from latrecon.derived.stored import stored_estimate
+from latrecon.estimate import LEVELS
 from latrecon.problem.kernels import stored_kernel
 from latrecon.problem.smearing import gaussian
 
@@ -42,10 +43,7 @@ def smear(result: xr.Dataset, width: float, centres: ArrayLike | None = None) ->
 
 
 def _linear(result: xr.Dataset, functions: Array, dim: str, labels: Array) -> xr.Dataset:
-    names = ("value", "stat", "syst", "draws", "noise_draws", "variants")
-    curves = {name: result[name].values for name in names if name in result}
-    estimate = Estimate(**curves, diagnostics=dict(result.attrs))  # type: ignore[arg-type]
-    found = linear_quantities(estimate, functions * result["weight"].values)
+    found = linear_quantities(stored_estimate(result), functions * result["weight"].values)
     return xr.Dataset(
         {name: (("level", dim)[-part.ndim :], part) for name, part in found._asdict().items()},
         {dim: labels, "level": list(LEVELS)},

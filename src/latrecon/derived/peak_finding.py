@@ -33,7 +33,7 @@ def find_peaks(
     height = np.maximum(value, 0.0)
     masses = height * weight
     found = []
-    for first, top, last in _peak_ranges(height):
+    for first, top, last in peak_ranges(height):
         span = slice(first, last + 1)
         significance = np.nan
         if response is not None:
@@ -50,6 +50,9 @@ def find_peaks(
         level = 0.0 if left + right <= 3 else height[top] / 2
         shares = np.maximum(height[core] - level, 0.0) * weight[core]
         position = shares @ x[core] / shares.sum()
+        if level and not left:
+            # A broad peak at the end of the grid, as a transport peak is, shows only one half.
+            position = x[top]
         width = (high - low) / (2 if left and right else 1)
         shared = sum(masses[end] for end in (first, last) if 0 < end < x.size - 1)
         total = masses[span].sum() - shared / 2
@@ -57,7 +60,7 @@ def find_peaks(
     return found
 
 
-def _peak_ranges(height: Array) -> list[tuple[int, int, int]]:
+def peak_ranges(height: Array) -> list[tuple[int, int, int]]:
     """The indices (left minimum, maximum, right minimum) of each peak."""
     steps = np.sign(np.diff(height, prepend=-1.0, append=-1.0))
     moving = np.flatnonzero(steps)

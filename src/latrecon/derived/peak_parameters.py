@@ -1,65 +1,34 @@
-"""The table of a spectrum's peaks, and the potential from its lowest one."""
-
-import itertools
+"""The table of a result's peaks, and the potential from its lowest one, as datasets."""
 
 import numpy as np
 import xarray as xr
 
-from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
-from latrecon.derived.peak_finding import FoundPeak, find_peaks
-from latrecon.derived.potential_fit import fit_potential
-from latrecon.derived.shifts import error_of
+from latrecon.derived.likelihood import Likelihood
+from latrecon.derived.peak_table import ListedPeak, PeakTable
+from latrecon.derived.potential_errors import potential_of
+from latrecon.derived.spectrum import Spectrum
+from latrecon.derived.stored import stored_estimate
 
 
-def peaks(result: xr.Dataset) -> xr.Dataset:
-    """Position, half width and weight of each peak that the data can see, with their errors.
+def peaks(result: xr.Dataset, undemanded: bool = False) -> xr.Dataset:
+    """Position, half width, weight and significance of each peak that the data demand.
+
+    Each of the first three has an error. Where the data allow a pole, `resolved` is false and
+    `width_limit` is the most that the width can be.
 
     Args:
         result: What `latrecon.reconstruct` returns for a spectrum.
+        undemanded: Also list the curve's other maxima, which a continuum could replace.
     """
-    x, weight, value = (result[name].values for name in ("x", "weight", "value"))
-    found = find_peaks(x, weight, value, result["sensitivity"].values[None, :])
-    tops = np.searchsorted(x, [peak.position for peak in found]).clip(max=x.size - 1)
-    valleys = [a + int(np.argmin(value[a : b + 1])) for a, b in itertools.pairwise(tops)]
-    cuts = [0, *valleys, x.size - 1]
-
-    def measure(curve: Array) -> Array:
-        spans = (slice(a, b + 1) for a, b in itertools.pairwise(cuts))
-        rows = [
-            _counterpart(peak, find_peaks(x[span], weight[span], curve[span]))
-            for peak, span in zip(found, spans, strict=False)
-        ]
-        return np.reshape(rows, (-1, 3))
-
-    values = np.reshape([peak[:3] for peak in found], (-1, 3))
-    errors = error_of(result, measure, values)
-    unresolved = np.array([_unresolved(x, weight, value, *peak[:2]) for peak in found], bool)
-    errors[:, 1] = np.maximum(errors[:, 1], unresolved * values[:, 1])
-    names = ("position", "width", "weight")
+    # Format 1 holds too little of the problem to test its peaks, so all of them are listed.
+    rows = PeakTable(_spectrum(result)).rows(undemanded or "positive_fit" not in result.attrs)
+    columns = np.reshape(rows, (-1, len(ListedPeak._fields))).T
+    table = dict(zip(ListedPeak._fields, columns, strict=True))
+    table["resolved"] = np.isnan(table["width_limit"]) & np.isfinite(table["width_error"])
     return xr.Dataset(
-        {name: ("peak", values[:, i]) for i, name in enumerate(names)}
-        | {f"{name}_error": ("peak", errors[:, i]) for i, name in enumerate(names)},
-        {"peak": np.arange(len(found))},
+        {name: ("peak", column) for name, column in table.items()}, {"peak": np.arange(len(rows))}
     )
-
-
-def _unresolved(x: Array, weight: Array, value: Array, position: float, width: float) -> bool:
-    """Whether the width is only an upper limit, set by the grid or by what surrounds the peak.
-
-    A Lorentzian has three times more weight within two half widths than in the next eight.
-    """
-    distance, mass = np.abs(x - position) / width, weight * value
-    crowded = mass[(distance > 2) & (distance < 10)].sum() > mass[distance <= 2].sum()
-    return bool(crowded or width < 2 * np.interp(position, x, weight))
-
-
-def _counterpart(peak: FoundPeak, candidates: list[FoundPeak]) -> tuple[float, ...]:
-    """The nearest candidate of comparable weight. A peak that has gone is uncertain by its size."""
-    heavy = [other for other in candidates if other.weight > 0.1 * peak.weight]
-    if not heavy:
-        return peak.position + peak.width, 0.0, 0.0
-    return min(heavy, key=lambda other: abs(other.position - peak.position))[:3]
 
 
 def potential(result: xr.Dataset) -> xr.Dataset:
@@ -68,19 +37,22 @@ def potential(result: xr.Dataset) -> xr.Dataset:
     Args:
         result: What `latrecon.reconstruct` returns for that correlator.
     """
-    x, weight, value = (result[name].values for name in ("x", "weight", "value"))
-    middle = float(np.median(result["point"].values))
-
-    def measure(curve: Array) -> Array:
-        fitted = fit_potential(x, weight, curve, middle)
-        return np.array([fitted.real, fitted.imag])
-
-    real, imaginary = values = measure(value)
-    if np.isnan(real):
+    found = potential_of(PeakTable(_spectrum(result)))
+    if np.isnan(found.re_v):
         raise LatreconError("the spectrum has no peak inside its grid to take a potential from")
-    errors = error_of(result, measure, values)
-    if _unresolved(x, weight, value, real, -imaginary):
-        errors[1] = np.maximum(errors[1], -imaginary)
-    return xr.Dataset(
-        {"re_v": real, "re_v_error": errors[0], "im_v": imaginary, "im_v_error": errors[1]}
+    return xr.Dataset(found._asdict())
+
+
+def _spectrum(result: xr.Dataset) -> Spectrum:
+    likelihood = None
+    if "white_kernel" in result:
+        # Results that were joined along a new dimension are padded with NaN.
+        nodes, response, target = (
+            result[n].values for n in ("node_x", "white_kernel", "white_mean")
+        )
+        rows, columns = np.isfinite(target), np.isfinite(nodes)
+        likelihood = Likelihood(nodes[columns], response[rows][:, columns], target[rows])
+    x, weight, sensitivity, times = (
+        result[n].values for n in ("x", "weight", "sensitivity", "point")
     )
+    return Spectrum(x, weight, stored_estimate(result), sensitivity, times, likelihood)

@@ -4,7 +4,9 @@ import numpy as np
 
 from latrecon.base.arrays import Array
 from latrecon.derived.peak_finding import FoundPeak, find_peaks
-from latrecon.derived.potential_fit import fit_potential
+from latrecon.derived.peak_table import PeakTable
+from latrecon.derived.potential_errors import potential_of
+from latrecon.derived.spectrum import spectrum_of
 from latrecon.estimate import Estimate
 from latrecon.problem.grids import Grid
 from latrecon.problem.problem import Problem
@@ -17,11 +19,21 @@ PEAK_SCORES = {
     "peak_width": ("mean half width of the peaks", "[x]"),
     "missed_peaks": ("missed peaks", "1"),
     "spurious_peaks": ("spurious peaks", "1"),
+    "ground_state_found": ("isolated ground state found", "1"),
+    "ground_state_error": ("miss of the ground state's position", "[x]"),
+    "position_pull": ("miss of a peak's position over its error", "1"),
+    "weight_pull": ("miss of a peak's weight over its error", "1"),
+    "width_pull": ("miss of a peak's width over its error", "1"),
     "re_v": ("Re V", "GeV"),
     "im_v": ("Im V", "GeV"),
     "re_v_error": ("error of Re V", "GeV"),
     "im_v_error": ("relative error of Im V", "1"),
+    "re_v_pull": ("miss of Re V over its error", "1"),
+    "im_v_pull": ("miss of Im V over its error", "1"),
 }
+# A ground state is isolated if it is narrower than 1/t at the last time, and if up to so many times
+# 1/t above it, everything else has less than this share of its weight.
+_GAP, _STRAY_WEIGHT = 5.0, 0.05
 
 
 class PeakScorer:
@@ -33,14 +45,23 @@ class PeakScorer:
         self._window = (grid.x >= low) & (grid.x <= high)
         self._poles = tuple(p for p in truth.peaks if not p.width and low <= p.position <= high)
         self._peaks = self._true_peaks() if truth.kernel.peaked else []
+        # A truth's own parameters, where it states them, come before those measured on its curve.
+        stated = [peak for peak in truth.peaks if low <= peak.position <= high]
+        unstated = [
+            peak
+            for peak in self._peaks
+            if all(abs(peak.position - own.position) > peak.width + own.width for own in stated)
+        ]
+        self._own_peaks = sorted({*stated, *unstated})
 
     def __call__(self, estimate: Estimate, problem: Problem) -> dict[str, float]:
         """Those of `PEAK_SCORES` that apply."""
         if not self.truth.kernel.peaked or estimate.smearing is not None:
             return {}
-        scores = self._peak_scores(estimate.value, problem)
+        table = PeakTable(spectrum_of(estimate, problem))
+        scores = self._curve_scores(estimate.value, problem) | self._table_scores(table, problem)
         if self.truth.potential is not None:
-            scores |= self._potential_scores(estimate.value, problem, self.truth.potential)
+            scores |= _potential_scores(table, self.truth.potential)
         return scores
 
     def _inside(self, value: Array, response: Array | None = None) -> list[FoundPeak]:
@@ -61,35 +82,73 @@ class PeakScorer:
             peaks.append(Peak(position, found.weight, found.width))
         return peaks
 
-    def _peak_scores(self, value: Array, problem: Problem) -> dict[str, float]:
-        found = self._inside(value, problem.white_matrix)
-        if not self._peaks:
-            return {"missed_peaks": 0, "spurious_peaks": len(found)}
-        if not found:
-            return {"missed_peaks": len(self._peaks), "spurious_peaks": 0, "peak_weight_error": 1}
-        positions, widths, weights, _ = np.array(found).T
-        true_positions, true_weights, true_widths = np.array(self._peaks).T
+    def _match(self, positions: Array, true: list[Peak]) -> tuple[Array, np.ndarray, np.ndarray]:
+        """For each true peak: how far the nearest position is, which it is, and if they pair."""
+        true_positions, _, true_widths = np.array(true).T
         distance = np.abs(positions - true_positions[:, None])
         nearest = distance.argmin(axis=1)
         reach = np.maximum(np.ptp(self.truth.window) / 10, 2 * true_widths)
         # A found peak stands for one true peak only, the closest to it.
         mutual = distance.argmin(axis=0)[nearest] == np.arange(nearest.size)
-        matched = mutual & (distance.min(axis=1) <= reach)
-        weight_errors = np.where(matched, np.abs(weights[nearest] / true_weights - 1), 1.0)
+        return distance.min(axis=1), nearest, mutual & (distance.min(axis=1) <= reach)
+
+    def _curve_scores(self, value: Array, problem: Problem) -> dict[str, float]:
+        """Of all the maxima that the data can see, whether or not they demand them."""
+        found = self._inside(value, problem.white_matrix)
+        if not (self._peaks and found):
+            return {"peak_weight_error": 1} if self._peaks else {}
+        positions, widths, weights, _ = np.array(found).T
+        distance, nearest, matched = self._match(positions, self._peaks)
+        ratios = weights[nearest] / [peak.weight for peak in self._peaks]
         return {
-            "peak_position_error": distance.min(axis=1).max(),
-            "peak_weight_error": weight_errors.max(),
+            "peak_position_error": distance.max(),
+            "peak_weight_error": np.where(matched, np.abs(ratios - 1), 1.0).max(),
             "peak_width": widths[nearest[matched]].mean() if matched.any() else np.nan,
-            "missed_peaks": (~matched).sum(),
-            "spurious_peaks": len(found) - matched.sum(),
         }
 
-    def _potential_scores(self, value: Array, problem: Problem, true: complex) -> dict[str, float]:
-        middle = float(np.median(problem.data.points))
-        fitted = fit_potential(self.grid.x, self.grid.weight, value, middle)
-        return {
-            "re_v": fitted.real,
-            "im_v": fitted.imag,
-            "re_v_error": abs(fitted.real - true.real),
-            "im_v_error": abs(fitted.imag / true.imag - 1),
+    def _table_scores(self, table: PeakTable, problem: Problem) -> dict[str, float]:
+        """Of the table that `derived.peaks` gives by default."""
+        (low, high), true = self.truth.window, self._own_peaks
+        listed = [peak for peak in table.rows() if low <= peak.position <= high]
+        partners = {}
+        if true and listed:
+            _, nearest, matched = self._match(np.array([peak.position for peak in listed]), true)
+            partners = {true[i]: listed[nearest[i]] for i in np.flatnonzero(matched)}
+        scores: dict[str, float] = {
+            "missed_peaks": len(true) - len(partners),
+            "spurious_peaks": len(listed) - len(partners),
         }
+        if true and self._is_isolated(true[0], problem):
+            scores["ground_state_found"] = true[0] in partners
+            if true[0] in partners:
+                scores["ground_state_error"] = partners[true[0]].position - true[0].position
+        if partners:
+            own, peak = min(partners.items())
+            scores["position_pull"] = _pull(peak.position - own.position, peak.position_error)
+            scores["weight_pull"] = _pull(peak.weight - own.weight, peak.weight_error)
+            scores["width_pull"] = _pull(peak.width - own.width, peak.width_error)
+        return scores
+
+    def _is_isolated(self, peak: Peak, problem: Problem) -> bool:
+        resolution = 1 / (problem.kernel.distance(problem.data.points).max() or 1.0)
+        near = self.grid.x <= peak.position + _GAP * resolution
+        total = self.density[near] @ self.grid.weight[near]
+        narrow = peak.width < resolution
+        return bool(narrow and abs(total - peak.weight) < _STRAY_WEIGHT * peak.weight)
+
+
+def _potential_scores(table: PeakTable, true: complex) -> dict[str, float]:
+    found = potential_of(table)
+    return {
+        "re_v": found.re_v,
+        "im_v": found.im_v,
+        "re_v_error": abs(found.re_v - true.real),
+        "im_v_error": abs(found.im_v / true.imag - 1),
+        "re_v_pull": _pull(found.re_v - true.real, found.re_v_error),
+        "im_v_pull": _pull(found.im_v - true.imag, found.im_v_error),
+    }
+
+
+def _pull(miss: float, error: float) -> float:
+    with np.errstate(divide="ignore"):
+        return float(np.divide(abs(miss), error)) if miss or np.isnan(error) else 0.0

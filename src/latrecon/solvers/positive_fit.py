@@ -9,6 +9,14 @@ from latrecon.base.errors import LatreconError
 _COARSE_COLUMNS = 100
 
 
+def nonnegative_fit(matrix: Array, target: Array) -> Array:
+    """The u >= 0 that minimises |matrix @ u - target|, for a few hundred columns of any kind."""
+    try:
+        return nnls(matrix, target, maxiter=200 * target.size + 1000)[0]
+    except RuntimeError as error:
+        raise LatreconError(f"the search for the best positive fit failed: {error}") from error
+
+
 def best_positive_fit(matrix: Array, target: Array) -> Array:
     """The u >= 0 that minimises |matrix @ u - target|.
 
@@ -28,10 +36,7 @@ def best_positive_fit(matrix: Array, target: Array) -> Array:
     tried[::stride] = tried[-1] = True
     while True:
         columns = np.flatnonzero(tried)
-        try:
-            values, _ = nnls(matrix[:, columns], target, maxiter=200 * target.size + 1000)
-        except RuntimeError as error:
-            raise LatreconError(f"the search for the best positive fit failed: {error}") from error
+        values = nonnegative_fit(matrix[:, columns], target)
         used = columns[values > 0]
         gain = (target - matrix[:, used] @ values[values > 0]) @ matrix
         inner = gain[1:-1]

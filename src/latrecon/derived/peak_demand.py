@@ -1,0 +1,107 @@
+"""Which maxima of a curve do the data demand? The test needs no prior but f >= 0.
+
+A range of x holds a peak if no spectrum that is monotonic there, and free elsewhere, fits the data.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from latrecon.base.arrays import Array
+from latrecon.derived.likelihood import Likelihood
+from latrecon.derived.peak_finding import peak_ranges
+from latrecon.derived.spectrum import Spectrum
+
+# A peak is demanded if doing without it costs the square of this in chi^2. A monotonic f has so
+# much freedom that even a sharp step, the hardest case, reaches it in only 3% of noise draws.
+DEMANDED = 2.5
+# The cutoff that ends a continuum also makes a maximum. A peak must fall sooner than that: within
+# this share of its position, or within so many times 1/t at the last time.
+_FALL_SHARE, _FALL_IN_RESOLUTIONS = 0.4, 12.0
+
+
+class Candidate(NamedTuple):
+    """One maximum of a curve or several, between two minima. The places index the grid."""
+
+    first: int
+    top: int
+    last: int
+    significance: float
+
+
+def demanded(spectrum: Spectrum) -> list[Candidate]:
+    """The narrowest ranges that hold a demanded peak, from left to right.
+
+    A curve may show one broad peak as several maxima, none of which is needed by itself. So the
+    search starts from the whole grid, and splits it at the deepest valley while a part is demanded.
+    """
+    height = np.maximum(spectrum.estimate.value, 0.0)
+    ranges = peak_ranges(height)
+
+    def search(start: int, stop: int) -> list[Candidate]:
+        first, last = ranges[start][0], ranges[stop - 1][2]
+        # What needs no peak has no part that does.
+        if significance(spectrum, first, last) < DEMANDED:
+            return []
+        if stop - start > 1:
+            cut = start + 1 + _deepest_valley(height, ranges[start:stop])
+            if found := search(start, cut) + search(cut, stop):
+                return found
+        # Of several maxima, the peak is the highest, or else the one that moves the data most.
+        span = slice(first, last + 1)
+        for size in (height[span], height[span] * spectrum.sensitivity[span]):
+            top = next(top for _, top, end in ranges[start:stop] if end >= first + size.argmax())
+            if (whole := judged(spectrum, first, top, last)).significance >= DEMANDED:
+                return [whole]
+            if stop - start == 1:
+                break
+        return []
+
+    return search(0, len(ranges)) if ranges else []
+
+
+def judged(spectrum: Spectrum, first: int, top: int, last: int) -> Candidate:
+    """The curve's maximum between two of its minima, with its significance."""
+    x = spectrum.x
+    if x[0] >= 0:
+        resolution = 1 / (np.abs(spectrum.times).max() or 1.0)
+        reach = max(_FALL_SHARE * x[top], _FALL_IN_RESOLUTIONS * resolution)
+        start, end = np.searchsorted(x, [x[top] - reach, x[top] + reach]).tolist()
+        first, last = max(first, start - 1), min(last, end)
+    return Candidate(first, top, last, significance(spectrum, first, last))
+
+
+def significance(spectrum: Spectrum, first: int, last: int) -> float:
+    """The root of the chi^2 that it costs to have no peak between two places on the grid."""
+    likelihood = spectrum.likelihood
+    if likelihood is None:
+        return np.nan
+    low, high = limits(spectrum, likelihood, first, last)
+    outside, shapes = likelihood.outside(low, high), [likelihood.rising(low, high)]
+    # Where f begins at x = 0, a fall from there is a peak: the transport peak.
+    if not starts_at_zero(spectrum, first):
+        shapes.append(likelihood.falling(low, high))
+    least = min(likelihood.fit(np.hstack([outside, steps])).chi2 for steps in shapes)
+    return float(np.sqrt(max(least - likelihood.floor.chi2, 0.0)))
+
+
+def limits(
+    spectrum: Spectrum, likelihood: Likelihood, first: int, last: int
+) -> tuple[float, float]:
+    """The range of x between two places on the grid. Its ends stand for those of the support."""
+    low = spectrum.x[first] if first else min(spectrum.x[0], likelihood.nodes[0])
+    return float(low), float(spectrum.x[last])
+
+
+def starts_at_zero(spectrum: Spectrum, first: int) -> bool:
+    return first == 0 and 0 <= spectrum.x[0] <= spectrum.weight[0]
+
+
+def _deepest_valley(height: Array, ranges: list[tuple[int, int, int]]) -> int:
+    """Which valley lies lowest, against the lower of the highest maxima on its two sides."""
+    _, tops, ends = np.array(ranges).T
+    left = np.maximum.accumulate(height[tops])[:-1]
+    right = np.maximum.accumulate(height[tops][::-1])[::-1][1:]
+    walls = np.minimum(left, right)
+    # Among valleys that reach zero, that between the highest walls.
+    return int(np.lexsort((-walls, height[ends[:-1]] / walls))[0])

@@ -1,0 +1,112 @@
+"""The peaks of a spectrum, with errors that allow for other spectra that fit the data as well."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from latrecon.base.arrays import Array
+from latrecon.derived.peak_demand import Candidate, demanded, judged, limits, starts_at_zero
+from latrecon.derived.peak_draws import drawn_peak, peaks_of_draws
+from latrecon.derived.peak_finding import FoundPeak, find_peaks, peak_ranges
+from latrecon.derived.peak_profile import allowed_peaks
+from latrecon.derived.peak_shifts import looks_unresolved, shifted_errors
+from latrecon.derived.spectrum import Spectrum
+
+# The quantiles of a posterior at two standard deviations.
+_TWO_SIGMA = (0.023, 0.977)
+# A peak that is in fewer than this share of a posterior's draws is measured as for other methods.
+_IN_MOST_DRAWS = 0.5
+
+
+class ListedPeak(NamedTuple):
+    position: float
+    # Half width at half maximum.
+    width: float
+    weight: float
+    position_error: float
+    width_error: float
+    weight_error: float
+    # Where the data allow a pole, the most that the width can be; NaN where they resolve it.
+    width_limit: float
+    # The root of the chi^2 that it costs to do without the peak; NaN if that is not known.
+    significance: float
+
+
+class PeakTable:
+    """Errors cost far more than the search, so `listed` works them out for one peak at a time."""
+
+    def __init__(self, spectrum: Spectrum) -> None:
+        self.spectrum = spectrum
+        x, weight, value = spectrum.x, spectrum.weight, spectrum.estimate.value
+        self._ranges = peak_ranges(np.maximum(value, 0.0))
+        tops = [top for _, top, _ in self._ranges]
+        # The curve's own maxima, by the place of each on the grid.
+        self.maxima = dict(zip(tops, find_peaks(x, weight, value), strict=True))
+
+    @cached_property
+    def visible(self) -> list[FoundPeak]:
+        """The maxima that are large enough to move the data."""
+        x, weight, estimate, sensitivity = self.spectrum[:4]
+        return find_peaks(x, weight, estimate.value, sensitivity[None, :])
+
+    def candidates(self, undemanded: bool = False) -> list[Candidate]:
+        """The peaks that the data demand, and on request the other visible maxima, in order."""
+        found = demanded(self.spectrum)
+        if undemanded:
+            seen = {peak.position for peak in self.visible}
+            tops = {candidate.top for candidate in found}
+            for first, top, last in self._ranges:
+                if self.maxima[top].position in seen and top not in tops:
+                    found.append(judged(self.spectrum, first, top, last))
+        return sorted(found, key=lambda candidate: candidate.top)
+
+    def rows(self, undemanded: bool = False) -> list[ListedPeak]:
+        """The table of `candidates`."""
+        if self.spectrum.likelihood is not None:
+            return [self.listed(candidate) for candidate in self.candidates(undemanded)]
+        return self.untested_rows() if undemanded else []
+
+    def untested_rows(self) -> list[ListedPeak]:
+        """The visible maxima, with the errors that the estimate's own curves give."""
+        rows = []
+        for peak, errors in zip(
+            self.visible, shifted_errors(self.spectrum, self.visible), strict=True
+        ):
+            limit = np.nan
+            if looks_unresolved(self.spectrum, peak.position, peak.width):
+                errors[1] = np.maximum(errors[1], peak.width)
+                limit = np.fmax(peak.width, peak.width + errors[1])
+            rows.append(ListedPeak(*peak[:3], *errors, limit, np.nan))
+        return rows
+
+    def listed(self, candidate: Candidate) -> ListedPeak:
+        """The row of one candidate. Twice an error reaches the farther end of the allowed range."""
+        spectrum, likelihood = self.spectrum, self.spectrum.likelihood
+        assert likelihood is not None
+        central = np.array(self.maxima[candidate.top][:3])
+        if not spectrum.has_errors:
+            return ListedPeak(*central, *[np.nan] * 4, candidate.significance)
+        low, high = limits(spectrum, likelihood, candidate.first, candidate.last)
+        drawn = drawn_peak(self._drawn, low, high)
+        if len(drawn) > _IN_MOST_DRAWS * len(self._drawn):
+            central, ends = np.median(drawn, axis=0), np.quantile(drawn, _TWO_SIGMA, axis=0)
+            # A draw's width is lost in a bin.
+            ends[1, 1] = max(ends[1, 1], np.interp(central[0], spectrum.x, spectrum.weight))
+        else:
+            ends = allowed_peaks(likelihood, low, central[0], high)
+        errors = np.abs(ends - central).max(axis=0) / 2
+        if starts_at_zero(spectrum, candidate.first) and central[0] < 2 * ends[:, 1].max():
+            # It may be a transport peak.
+            errors[0] = max(errors[0], central[0] / 2)
+        # A width may also be that of several levels together.
+        errors[1] = max(errors[1], central[1] / 2)
+        limit = np.nan
+        if ends[:, 1].min() == 0:
+            errors[1], limit = max(errors[1], central[1]), ends[:, 1].max()
+        return ListedPeak(*central, *errors, limit, candidate.significance)
+
+    @cached_property
+    def _drawn(self) -> list[Array]:
+        draws = self.spectrum.posterior
+        return [] if draws is None else peaks_of_draws(self.spectrum, draws)

@@ -1,0 +1,13 @@
+"""From a result back to the estimate that it holds."""
+
+import xarray as xr
+
+from latrecon.estimate import Estimate
+
+_CURVES = ("value", "stat", "syst", "draws", "noise_draws", "variants")
+
+
+def stored_estimate(result: xr.Dataset) -> Estimate:
+    """Its curves, with the result's attributes as the diagnostics."""
+    curves = {name: result[name].values for name in _CURVES if name in result}
+    return Estimate(**curves, diagnostics=dict(result.attrs))  # type: ignore[arg-type]
