@@ -268,7 +268,7 @@ def test_real_ioffe_time_data(documented):
 def test_three_gaussians_from_4001_rows(documented, reference_data):
     result = documented("Gtau.in")
     truth = np.interp(result["x"], *np.loadtxt(reference_data / "lattice/Gtau.in.dos").T, 0, 0)
-    positions = derived.peaks(result)["position"].values
+    positions = derived.peaks(result, undemanded=True)["position"].values
     np.testing.assert_allclose(positions, [-1, 0, 1], atol=0.15)
     assert (abs(result["value"] - truth) * result["weight"]).sum() < 0.2
 

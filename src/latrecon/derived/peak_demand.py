@@ -18,6 +18,8 @@ DEMANDED = 2.5
 # The cutoff that ends a continuum also makes a maximum. A peak must fall sooner than that: within
 # this share of its position, or within so many times 1/t at the last time.
 _FALL_SHARE, _FALL_IN_RESOLUTIONS = 0.4, 12.0
+# A maximum with less than this share of a peak's weight does not bound that peak's range.
+_SPECK = 0.03
 
 
 class Candidate(NamedTuple):
@@ -57,7 +59,24 @@ def demanded(spectrum: Spectrum) -> list[Candidate]:
                 break
         return []
 
-    return search(0, len(ranges)) if ranges else []
+    found = search(0, len(ranges)) if ranges else []
+    return [_widened(spectrum, ranges, peak, found) for peak in found]
+
+
+def _widened(
+    spectrum: Spectrum, ranges: list[tuple[int, int, int]], peak: Candidate, found: list[Candidate]
+) -> Candidate:
+    """The peak with the specks beside it, such as a mean of spiky draws has."""
+    masses = np.maximum(spectrum.estimate.value, 0.0) * spectrum.weight
+    least = _SPECK * masses[peak.first : peak.last + 1].sum()
+    tops = {other.top for other in found}
+    walls = [r for r in ranges if r[1] in tops or masses[r[0] : r[2] + 1].sum() > least]
+    first = min(peak.first, max((end for _, top, end in walls if top < peak.top), default=0))
+    last = min((start for start, top, _ in walls if top > peak.top), default=masses.size - 1)
+    last = max(peak.last, last)
+    if (first, last) == (peak.first, peak.last):
+        return peak
+    return max(peak, judged(spectrum, first, peak.top, last), key=lambda c: c.significance)
 
 
 def judged(spectrum: Spectrum, first: int, top: int, last: int) -> Candidate:
@@ -77,12 +96,28 @@ def significance(spectrum: Spectrum, first: int, last: int) -> float:
     if likelihood is None:
         return np.nan
     low, high = limits(spectrum, likelihood, first, last)
-    outside, shapes = likelihood.outside(low, high), [likelihood.rising(low, high)]
+    cost = _cost(likelihood, low, high, likelihood.rising(low, high))
     # Where f begins at x = 0, a fall from there is a peak: the transport peak.
-    if not starts_at_zero(spectrum, first):
-        shapes.append(likelihood.falling(low, high))
-    least = min(likelihood.fit(np.hstack([outside, steps])).chi2 for steps in shapes)
-    return float(np.sqrt(max(least - likelihood.floor.chi2, 0.0)))
+    if not _starts_at_zero(spectrum, first):
+        cost = min(cost, _cost(likelihood, low, high, likelihood.falling(low, high)))
+    return cost
+
+
+def may_lie_at_zero(spectrum: Spectrum, peak: Candidate) -> bool:
+    """Whether the data allow f to fall from x = 0 on, through the peak."""
+    likelihood = spectrum.likelihood
+    if likelihood is None or not _starts_at_zero(spectrum, peak.first):
+        return False
+    low, high = limits(spectrum, likelihood, peak.first, peak.last)
+    # The next rise may begin well before the curve's minimum.
+    high = (high + spectrum.x[peak.top]) / 2
+    return _cost(likelihood, low, high, likelihood.falling(low, high)) < DEMANDED
+
+
+def _cost(likelihood: Likelihood, low: float, high: float, steps: Array) -> float:
+    """How much worse f fits, in standard deviations, if in [low, high] it is made of `steps`."""
+    chi2 = likelihood.fit(np.hstack([likelihood.outside(low, high), steps])).chi2
+    return float(np.sqrt(max(chi2 - likelihood.floor.chi2, 0.0)))
 
 
 def limits(
@@ -93,7 +128,7 @@ def limits(
     return float(low), float(spectrum.x[last])
 
 
-def starts_at_zero(spectrum: Spectrum, first: int) -> bool:
+def _starts_at_zero(spectrum: Spectrum, first: int) -> bool:
     return first == 0 and 0 <= spectrum.x[0] <= spectrum.weight[0]
 
 

@@ -65,12 +65,15 @@ def peak_ranges(height: Array) -> list[tuple[int, int, int]]:
     steps = np.sign(np.diff(height, prepend=-1.0, append=-1.0))
     moving = np.flatnonzero(steps)
     # Maxima and minima alternate, with a maximum at each end.
-    turns = moving[:-1][np.diff(steps[moving]) != 0].tolist()
+    turning = np.diff(steps[moving]) != 0
+    tops = moving[:-1][turning][::2].tolist()
+    # A flat valley is cut in its middle.
+    valleys = ((moving[:-1] + moving[1:] - 1) // 2)[turning][1::2].tolist()
     if height.min() == height.max():
         return []
     ranges: list[tuple[int, int, int]] = []
-    ends = [0, *turns[1::2], height.size - 1]
-    for first, top, last in zip(ends[:-1], turns[::2], ends[1:], strict=True):
+    ends = [0, *valleys, height.size - 1]
+    for first, top, last in zip(ends[:-1], tops, ends[1:], strict=True):
         while ranges and height[first] > DIP * min(height[top], height[ranges[-1][1]]):
             earlier, other, _ = ranges[-1]
             # A ripple joins the neighbour behind the higher pass, so it waits for the next peak.

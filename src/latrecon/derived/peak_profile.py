@@ -44,6 +44,8 @@ class _Trial(NamedTuple):
 def allowed_peaks(likelihood: Likelihood, low: float, centre: float, high: float) -> Array:
     """(fit, 3): positions, widths and weights that span the range of two standard deviations.
 
+    The first is the best fit.
+
     Args:
         likelihood: The data.
         low, centre, high: The range that holds the peak, and its position on the method's curve.
@@ -65,7 +67,7 @@ def allowed_peaks(likelihood: Likelihood, low: float, centre: float, high: float
     # The next rung is the first that the data refuse. What was fitted as background may be tails.
     tails = likelihood.floor.amplitudes[np.abs(likelihood.nodes - best.position) < _TAILS * widest]
     broadest = [best.position, _RUNG * widest, best.weight + doubt**2 * (tails.sum() - best.weight)]
-    return np.vstack([profile.ranges(good, limit), lowest, broadest])
+    return np.vstack([best[:3], profile.ranges(good, limit), lowest, broadest])
 
 
 def _gap(likelihood: Likelihood, peak: _Trial, width: float) -> float:

@@ -6,17 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from latrecon.base.arrays import Array
-from latrecon.derived.peak_demand import Candidate, demanded, judged, limits, starts_at_zero
+from latrecon.derived.peak_demand import Candidate, demanded, judged, limits, may_lie_at_zero
 from latrecon.derived.peak_draws import drawn_peak, peaks_of_draws
 from latrecon.derived.peak_finding import FoundPeak, find_peaks, peak_ranges
 from latrecon.derived.peak_profile import allowed_peaks
 from latrecon.derived.peak_shifts import looks_unresolved, shifted_errors
 from latrecon.derived.spectrum import Spectrum
 
-# The quantiles of a posterior at two standard deviations.
-_TWO_SIGMA = (0.023, 0.977)
+# Two errors reach the farther of these quantiles of a posterior, whose tails are long and one-sided.
+_QUANTILES = (0.05, 0.95)
 # A peak that is in fewer than this share of a posterior's draws is measured as for other methods.
 _IN_MOST_DRAWS = 0.5
+# A maximum with less than this share of the best fit's weight is one ripple of a broad peak, and
+# the fit's values are listed in its place.
+_FRAGMENT = 0.5
 
 
 class ListedPeak(NamedTuple):
@@ -90,15 +93,16 @@ class PeakTable:
         low, high = limits(spectrum, likelihood, candidate.first, candidate.last)
         drawn = drawn_peak(self._drawn, low, high)
         if len(drawn) > _IN_MOST_DRAWS * len(self._drawn):
-            central, ends = np.median(drawn, axis=0), np.quantile(drawn, _TWO_SIGMA, axis=0)
+            central, ends = np.median(drawn, axis=0), np.quantile(drawn, _QUANTILES, axis=0)
             # A draw's width is lost in a bin.
             ends[1, 1] = max(ends[1, 1], np.interp(central[0], spectrum.x, spectrum.weight))
         else:
             ends = allowed_peaks(likelihood, low, central[0], high)
+            if central[2] < _FRAGMENT * ends[0, 2]:
+                central = ends[0]
         errors = np.abs(ends - central).max(axis=0) / 2
-        if starts_at_zero(spectrum, candidate.first) and central[0] < 2 * ends[:, 1].max():
-            # It may be a transport peak.
-            errors[0] = max(errors[0], central[0] / 2)
+        if may_lie_at_zero(spectrum, candidate):
+            errors[0] = max(errors[0], central[0], spectrum.weight[0])
         # A width may also be that of several levels together.
         errors[1] = max(errors[1], central[1] / 2)
         limit = np.nan
