@@ -9,6 +9,7 @@ import numpy as np
 
 from latrecon.base.arrays import Array
 from latrecon.methods.mixture import chain
+from latrecon.methods.mixture.components import AMPLITUDE, EMPTY, SLOTS
 from latrecon.methods.mixture.prior import prior_for
 from latrecon.methods.mixture.response import Response
 from latrecon.methods.mixture.shapes import Shapes
@@ -39,13 +40,13 @@ class Run(NamedTuple):
 class Sampler:
     def __init__(self, table: Response, shapes: Shapes, least_chi2: float, seed: int) -> None:
         self.table, self.shapes, self.least_chi2 = table, shapes, least_chi2
-        self.prior = prior_for(chain.SLOTS, max(float(np.linalg.norm(table.target)), 1.0))
+        self.prior = prior_for(SLOTS, max(float(np.linalg.norm(table.target)), 1.0))
         random = np.random.default_rng(seed)
         self.seeds: Iterator[int] = (int(random.integers(2**31)) for _ in count())
 
     def advance(self, state: Array, sweeps: int, draws: int, gain: float = 1.0) -> Run:
         """Run one chain, with the data's errors divided by `gain`, and keep `draws` states."""
-        run = Run(np.zeros((draws, chain.SLOTS, 4)), np.zeros((draws, self.table.target.size)))
+        run = Run(np.zeros((draws, SLOTS, 4)), np.zeros((draws, self.table.target.size)))
         time = TIME if gain == 1 else ANNEALING_TIME
         model = self.table, self.shapes, self.prior
         chain.advance(state, gain, sweeps, time, next(self.seeds), *model, *run)
@@ -53,7 +54,7 @@ class Sampler:
 
     def annealed(self) -> Array | None:
         """The state of a new chain that fits the data, or None if it found none."""
-        state = np.full((chain.SLOTS + 1, chain.AMPLITUDE + 1), chain.EMPTY)
+        state = np.full((SLOTS + 1, AMPLITUDE + 1), EMPTY)
         gain, tries = min(FIRST_SIGNAL / self.prior.signal, 1.0), 0
         for _ in range(MOST_STAGES):
             fits = self.advance(state, ANNEALING_SWEEPS, ANNEALING_SWEEPS, gain).fits
@@ -72,7 +73,7 @@ class Sampler:
 
     def masses(self, components: Array, x: Array, summed: bool = False) -> Array:
         """Each draw's weight at the points x, or the sum over the draws."""
-        components = np.ascontiguousarray(components).reshape(-1, chain.SLOTS, 4)
+        components = np.ascontiguousarray(components).reshape(-1, SLOTS, 4)
         masses = np.zeros((1 if summed else len(components), x.size))
         chain.add_masses(components, self.shapes, np.array(x), *self.table.edges[[0, -1]], masses)
         return masses
