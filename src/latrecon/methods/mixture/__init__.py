@@ -8,8 +8,8 @@ from pydantic import Field, NonNegativeInt
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.estimate import LEVELS, Estimate
+from latrecon.methods.mixture.mean_curve import mean_masses
 from latrecon.methods.mixture.response import response_of
-from latrecon.methods.mixture.shapes import shapes_for
 from latrecon.options import BaseOptions
 from latrecon.problem.problem import Problem
 from latrecon.solvers.least_squares import LeastSquares, fitting_system
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 FAMILIES = ("spectrum",)
 
-# Chains that disagree by more than the first R-hat run on, for twice as long each time, at most so
-# often. Beyond the second they have failed.
-GOOD_R_HAT, WORST_R_HAT, MOST_DOUBLINGS = 1.6, 2.0, 5
+# Chains that disagree by more than the first R-hat run for as long again. Beyond the second, where
+# a chain has seen under a quarter of the variance, they go on doubling, and fail after so many times.
+GOOD_R_HAT, WORST_R_HAT, MOST_DOUBLINGS = 1.4, 2.0, 6
 # The states that each chain keeps, and the most values of them that the bands are taken from.
 KEPT, BAND_VALUES = 200, 1_500_000
 # A component that the data hardly see may outweigh what they need by this factor.
@@ -36,7 +36,7 @@ NEEDED_WITHIN = 9.0
 class Options(BaseOptions):
     chains: int = Field(6, ge=2, le=1000)
     """Independent chains."""
-    sweeps: int = Field(200, ge=20, le=10_000_000)
+    sweeps: int = Field(160, ge=20, le=10_000_000)
     """Sweeps over all components that each chain keeps. They double while the chains disagree."""
     draws: int = Field(200, ge=2, le=100_000)
     """The number of posterior draws that the result holds, for derived quantities."""
@@ -51,16 +51,18 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     check_draws("draws", options.draws, len(problem.grid))
     system, floor = fitting_system(problem, positive=True)
     table, basis = response_of(problem, HIDDEN_WEIGHT * _needed_weight(system))
-    kernel, starts_at_zero = problem.kernel, problem.grid.edges[0] == 0
-    origin_odds = (0.3 if kernel.even else 0.03) * starts_at_zero
-    shapes = shapes_for(origin_odds, downward_odds=1.0 if kernel.two_sided else 0.05)
     best = basis.slack * problem.whiten(system.predict(floor.solution)) @ basis.directions
+    least_chi2 = float(np.sum((best - table.target) ** 2))
     announce_compiling()
-    sampler = Sampler(table, shapes, float(np.sum((best - table.target) ** 2)), options.seed)
+    sampler = Sampler(table, problem.kernel, least_chi2, options.seed)
     run, diagnostics = _converged(sampler, options)
 
     grid, fits = problem.grid, run.fits.reshape(-1, table.target.size)
-    value = sampler.masses(run.components, grid.x, summed=True)[0] / len(fits) / grid.weight
+    halves = (
+        sampler.masses(half, grid.x, mean=True)[0] for half in np.array_split(run.components, 2)
+    )
+    response = (basis.directions.T * basis.slack) @ problem.white_matrix / grid.weight
+    value = mean_masses(*halves, response) / grid.weight
     white = basis.directions @ fits.mean(axis=0) / basis.slack
     estimate = Estimate(value, problem.whiten.colour(white), positive=True)
     # Each direction that the data, and not the prior, have fixed varies by one error.
@@ -98,11 +100,12 @@ def _converged(sampler: "Sampler", options: Options) -> tuple["Run", dict[str, f
         raise LatreconError("method mixture: a chain found no spectrum that fits; try br or mem")
     kept = min(max(KEPT, -(-options.draws // options.chains)), options.sweeps)
     sampler.run(states, options.sweeps // 4, 1)
-    for doublings in range(MOST_DOUBLINGS + 1):
-        sweeps = options.sweeps * 2**doublings
-        run = sampler.run(states, sweeps, kept)
-        if (r_hat := sampler.r_hat(run)) < GOOD_R_HAT:
-            break
+    sweeps, run = options.sweeps, sampler.run(states, options.sweeps, kept)
+    r_hat = sampler.r_hat(run)
+    for limit in [GOOD_R_HAT] + [WORST_R_HAT] * (MOST_DOUBLINGS - 1):
+        if r_hat > limit:
+            sweeps, run = 2 * sweeps, run.joined(sampler.run(states, sweeps, kept))
+            r_hat = sampler.r_hat(run)
     if r_hat > WORST_R_HAT:
         raise LatreconError(
             f"method mixture: after {sweeps} sweeps its chains still disagree (R-hat = "

@@ -19,7 +19,8 @@ TOLERANCE = 0.02
 # or by this share of them, below which panels would multiply for nothing.
 FINEST = 1e-11
 # An exact row is sampled with the inverse of this as its relative error, and met afterwards.
-STIFFEST = 1e5
+# Data without any error get the second.
+STIFFEST, IDEAL = 1e5, 1e8
 FIRST_PANELS, MOST_PANELS = 24, 3000
 # Positions and resolutions are tabulated at so many quantiles of the prior.
 QUANTILES = 1024
@@ -100,7 +101,7 @@ def response_of(problem: Problem, largest_weight: float) -> tuple[Response, Basi
 def _slack(problem: Problem) -> Array:
     """Factors that soften the exact rows, which rounding would keep a chain from following."""
     precision, exact = problem.row_size / problem.whiten.scale, problem.whiten.exact
-    enough = max(STIFFEST, 10 * precision[~exact].max(initial=0.0))
+    enough = IDEAL if exact.all() else max(STIFFEST, 10 * precision[~exact].max())
     return np.where(exact, np.minimum(enough / precision, 1.0), 1.0)
 
 

@@ -12,10 +12,11 @@ from latrecon.methods.mixture import chain
 from latrecon.methods.mixture.components import AMPLITUDE, EMPTY, SLOTS
 from latrecon.methods.mixture.prior import prior_for
 from latrecon.methods.mixture.response import Response
-from latrecon.methods.mixture.shapes import Shapes
+from latrecon.methods.mixture.shapes import shapes_for
+from latrecon.problem.kernels import Kernel
 
 # The length of a glide's steps. Longer ones are accepted less often, and shorter ones go less far.
-TIME, ANNEALING_TIME = 0.35, 0.2
+TIME, ANNEALING_TIME = 0.5, 0.2
 # Annealing starts where the data are this many errors from zero, and divides their errors by
 # the factor after every few sweeps.
 FIRST_SIGNAL, ANNEALING_FACTOR, ANNEALING_SWEEPS = 10.0, 2.0, 4
@@ -34,13 +35,17 @@ class Run(NamedTuple):
     fits: Array
 
     def joined(self, later: "Run") -> "Run":
-        return Run(*(np.concatenate(pair, axis=1) for pair in zip(self, later, strict=True)))
+        """This run followed by one as long, with every other draw kept."""
+        pairs = zip(self, later, strict=True)
+        return Run(*(np.concatenate(pair, axis=1)[:, 1::2] for pair in pairs))
 
 
 class Sampler:
-    def __init__(self, table: Response, shapes: Shapes, least_chi2: float, seed: int) -> None:
-        self.table, self.shapes, self.least_chi2 = table, shapes, least_chi2
-        self.prior = prior_for(SLOTS, max(float(np.linalg.norm(table.target)), 1.0))
+    def __init__(self, table: Response, kernel: Kernel, least_chi2: float, seed: int) -> None:
+        self.table, self.least_chi2 = table, least_chi2
+        self.shapes = shapes_for(kernel, starts_at_zero=table.edges[0] == 0)
+        signal = max(float(np.linalg.norm(table.target)), 1.0)
+        self.prior = prior_for(SLOTS, signal, kernel.two_sided)
         random = np.random.default_rng(seed)
         self.seeds: Iterator[int] = (int(random.integers(2**31)) for _ in count())
 
@@ -71,12 +76,12 @@ class Sampler:
         runs = [self.advance(state, sweeps, draws) for state in states]
         return Run(*map(np.array, zip(*runs, strict=True)))
 
-    def masses(self, components: Array, x: Array, summed: bool = False) -> Array:
-        """Each draw's weight at the points x, or the sum over the draws."""
+    def masses(self, components: Array, x: Array, mean: bool = False) -> Array:
+        """Each draw's weight at the points x, or its mean over the draws."""
         components = np.ascontiguousarray(components).reshape(-1, SLOTS, 4)
-        masses = np.zeros((1 if summed else len(components), x.size))
+        masses = np.zeros((1 if mean else len(components), x.size))
         chain.add_masses(components, self.shapes, np.array(x), *self.table.edges[[0, -1]], masses)
-        return masses
+        return masses / len(components) if mean else masses
 
     def r_hat(self, run: Run) -> float:
         """Gelman and Rubin's ratio of the spread among all draws to that within half a chain."""
