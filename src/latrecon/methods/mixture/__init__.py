@@ -1,5 +1,6 @@
 """A posterior over sums of poles, peaks and thresholds, whose number and kinds are unknown."""
 
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -36,7 +37,7 @@ NEEDED_WITHIN = 9.0
 class Options(BaseOptions):
     chains: int = Field(6, ge=2, le=1000)
     """Independent chains."""
-    sweeps: int = Field(160, ge=20, le=10_000_000)
+    sweeps: int = Field(120, ge=20, le=10_000_000)
     """Sweeps over all components that each chain keeps. They double while the chains disagree."""
     draws: int = Field(200, ge=2, le=100_000)
     """The number of posterior draws that the result holds, for derived quantities."""
@@ -95,9 +96,11 @@ def _needed_weight(system: LeastSquares) -> float:
 
 
 def _converged(sampler: "Sampler", options: Options) -> tuple["Run", dict[str, float | int | str]]:
-    states = [sampler.annealed() for _ in range(options.chains)]
-    if any(state is None for state in states):
-        raise LatreconError("method mixture: a chain found no spectrum that fits; try br or mem")
+    # Now and then a chain is caught in a form that cannot fit, and another takes its place.
+    tries = (sampler.annealed() for _ in range(2 * options.chains + 2))
+    states = list(islice((state for state in tries if state is not None), options.chains))
+    if len(states) < options.chains:
+        raise LatreconError("method mixture: its chains found no spectrum that fits; try br or mem")
     kept = min(max(KEPT, -(-options.draws // options.chains)), options.sweeps)
     sampler.run(states, options.sweeps // 4, 1)
     sweeps, run = options.sweeps, sampler.run(states, options.sweeps, kept)

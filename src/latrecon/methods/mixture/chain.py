@@ -16,7 +16,7 @@ from latrecon.methods.mixture.components import (
     fill_columns,
     place_of,
 )
-from latrecon.methods.mixture.glide import GLIDE_STEPS, glide
+from latrecon.methods.mixture.glide import glide
 from latrecon.methods.mixture.jump import move_one
 from latrecon.methods.mixture.prior import Prior
 from latrecon.methods.mixture.response import Response
@@ -27,25 +27,23 @@ from latrecon.methods.mixture.shapes import Shapes
 def _advance(
     state: Array, gain: float, sweeps: int, time: float, seed: int, table: Response, shapes: Shapes, prior: Prior,
     components: Array, fits: Array,
-) -> float:  # fmt: skip
+) -> None:  # fmt: skip
     """Sweep over `state`, with `gain` as a factor on the whitened data.
 
     At even intervals, `components` gets each slot's shape, position, width and weight, and `fits`
-    the data of their sum. Returns the share of the glides' steps that were accepted.
+    the data of their sum.
     """
     compiling.seed(seed)
     rank, room = table.target.size, SLOTS + 3
     columns, q = np.zeros((SLOTS + 1, rank + 1)), np.zeros((room, rank + room))
     r, without, odds = np.zeros((room, room)), np.zeros(room), np.zeros(4)
-    used, accepted = np.zeros(SLOTS, np.int64), 0
+    used = np.zeros(SLOTS, np.int64)
     fill_columns(state, columns, table, shapes, prior)
     interval = sweeps // len(fits)
     for sweep in range(sweeps):
         for slot in range(SLOTS):
             move_one(slot, state, columns, gain, table, shapes, prior, used, q, r, without, odds)
-        accepted += glide(
-            state, columns, gain, time * 2.0 ** (2 * random() - 1), table, shapes, prior
-        )
+        glide(state, columns, gain, time * 2.0 ** (2 * random() - 1), table, shapes, prior)
         kept = sweep // interval
         if (sweep + 1) % interval or kept >= len(fits):
             continue
@@ -57,13 +55,12 @@ def _advance(
                 out[3] = part[AMPLITUDE] / fill_column(part, table, shapes, prior, columns[slot])
                 for i in range(rank):
                     fits[kept, i] += part[AMPLITUDE] * columns[slot, i]
-    return accepted / (sweeps * GLIDE_STEPS)
 
 
-def _cached_functions(sources: str) -> tuple[Callable[..., float], Callable[..., None]]:
+def _cached_functions(sources: str) -> tuple[Callable[..., None], Callable[..., None]]:
     @compiling.cached
     def advance(*arguments):  # type: ignore[no-untyped-def]
-        return _advance(*arguments) if sources else 0.0
+        return _advance(*arguments) if sources else None
 
     @compiling.cached
     def add_masses(*arguments):  # type: ignore[no-untyped-def]

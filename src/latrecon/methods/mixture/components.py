@@ -7,7 +7,7 @@ prior, and an amplitude. That is half-normal with a scale of its own, so amplitu
 from math import exp, log
 
 from latrecon.base.arrays import Array
-from latrecon.methods.mixture.compiling import compiled
+from latrecon.methods.mixture.compiling import compiled, random
 from latrecon.methods.mixture.prior import Prior
 from latrecon.methods.mixture.response import Response
 from latrecon.methods.mixture.shapes import Shapes
@@ -51,6 +51,32 @@ def group_of(part: Array, shapes: Shapes, prior: Prior) -> int:
 @compiled
 def width_range(group: int, prior: Prior) -> tuple[float, float]:
     return prior.narrow if group == 2 else 0.0, prior.narrow if group == 1 else 1.0
+
+
+@compiled
+def fill_odds(slot: int, state: Array, shapes: Shapes, prior: Prior, odds: Array) -> None:
+    """The prior odds of the groups for one slot, given what the others hold."""
+    for group in range(odds.size):
+        odds[group] = prior.group_odds[group]
+    for other in range(SLOTS):
+        if other != slot and state[other, SHAPE] != EMPTY:
+            odds[group_of(state[other], shapes, prior)] += 1
+
+
+@compiled
+def draw_shape(part: Array, odds: Array, shapes: Shapes, prior: Prior) -> None:
+    """A shape and a width from the prior, in which the groups have these odds."""
+    group, left = 0, random() * odds.sum()
+    while group < 3 and left > odds[group]:
+        left -= odds[group]
+        group += 1
+    kind, left = group - (group > 1), random()
+    for shape in range(shapes.kind.size):
+        if shapes.kind[shape] == kind and shapes.share[shape] > 0 and left >= 0:
+            part[SHAPE] = shape
+            left -= shapes.share[shape]
+    low, high = width_range(group, prior)
+    part[WIDTH] = low + (high - low) * random()
 
 
 @compiled

@@ -3,6 +3,7 @@
 The residuals join the parameters as coordinates, so that the posterior lies on the sheet where
 fit + residual = data, however small the errors are (manifold lifting). Hamiltonian steps follow it
 by the RATTLE integrator. Each is accepted or not, and a rejection reverses the momentum.
+The first steps also redraw one shape, and so land on another sheet of the same dimension.
 """
 
 from math import exp, log
@@ -20,9 +21,11 @@ from latrecon.methods.mixture.components import (
     SHAPE,
     SLOTS,
     WIDTH,
+    draw_shape,
     fill_column,
     fill_columns,
     fill_derivatives,
+    fill_odds,
     group_of,
     width_range,
 )
@@ -30,7 +33,7 @@ from latrecon.methods.mixture.prior import Prior
 from latrecon.methods.mixture.response import Response
 from latrecon.methods.mixture.shapes import Shapes
 
-GLIDE_STEPS = 6
+RESHAPING_STEPS, GLIDE_STEPS = 3, 5
 # The natural units of a glide, by column of the state: in the logit, or in the logarithm.
 UNITS = (0.0, 0.3, 1.0, 0.0, 1.0)
 # A point is on the sheet within this many errors. Broyden's method has so many iterations to get
@@ -145,43 +148,98 @@ def _onto_sheet(
     return NO_ENERGY
 
 
+@compiled
+def _pack(state: Array, shapes: Shapes, prior: Prior, free: Array, point: Array) -> int:
+    """The inverse of `_unpack`, without the residuals. Returns the number of parameters."""
+    size = 0
+    for slot in range(SLOTS):
+        part = state[slot]
+        for parameter in (AMPLITUDE, POSITION, WIDTH):
+            if part[SHAPE] == EMPTY:
+                break
+            low, high = 0.0, part[SCALE] / part[AMPLITUDE] if parameter == AMPLITUDE else 1.0
+            if parameter == WIDTH:
+                low, high = width_range(group_of(part, shapes, prior), prior)
+            value = part[parameter]
+            odds = value if parameter == AMPLITUDE else (value - low) / (high - value)
+            free[size, 0], free[size, 1], free[size, 2], free[size, 3] = slot, parameter, low, high
+            point[size] = log(odds) / UNITS[parameter]
+            size += 1
+    return size
+
+
+@compiled
+def _total_amplitude(point: Array, size: int) -> float:
+    total = 0.0
+    for k in range(0, size, 3):
+        total += exp(UNITS[AMPLITUDE] * point[k])
+    return total
+
+
+@compiled
+def _pick(point: Array, size: int) -> int:
+    """The row of `free` with a component's width. Strong ones need a glide to change their shape."""
+    k, left = 0, random() * _total_amplitude(point, size)
+    while k < size - 3 and (left := left - exp(UNITS[AMPLITUDE] * point[k])) > 0:
+        k += 3
+    return k + 2
+
+
+@compiled
+def _log_chance(point: Array, size: int, row: int) -> float:
+    """ln of the probability that `_pick` gives this row."""
+    return UNITS[AMPLITUDE] * point[row - 2] - log(_total_amplitude(point, size))
+
+
+@compiled
+def _reshape(state: Array, free: Array, row: int, shape: float, group: int, prior: Prior) -> None:
+    state[int(free[row, 0]), SHAPE] = shape
+    free[row, 2], free[row, 3] = width_range(group, prior)
+
+
 @compiled_with_arrays
 def glide(
     state: Array, columns: Array, gain: float, time: float, table: Response, shapes: Shapes,
     prior: Prior,
-) -> int:  # fmt: skip
-    """Take GLIDE_STEPS steps of `time` along the sheet. Returns how many were accepted."""
-    rank, size = table.target.size, 0
-    free, start = np.empty((3 * SLOTS, 4)), np.empty(3 * SLOTS + rank)
-    residual = gain * table.target
-    for slot in range(SLOTS):
-        part, shape = state[slot], int(state[slot, SHAPE])
-        if shape == EMPTY:
-            continue
-        add_row(residual, columns, slot, -gain * part[AMPLITUDE])
-        for parameter in (AMPLITUDE, POSITION, WIDTH):
-            low, high = 0.0, part[SCALE] / part[AMPLITUDE] if parameter == AMPLITUDE else 1.0
-            if parameter == WIDTH:
-                low, high = width_range(group_of(part, shapes, prior), prior)
-                if shapes.size[shape] == 0:
-                    continue
-            value = part[parameter]
-            odds = value if parameter == AMPLITUDE else (value - low) / (high - value)
-            free[size, 0], free[size, 1], free[size, 2], free[size, 3] = slot, parameter, low, high
-            start[size] = log(odds) / UNITS[parameter]
-            size += 1
-    free, length = free[:size], size + rank
-    vectors, work = np.zeros((8, length)), np.empty((3, rank + 1))
-    point, new, back, force, new_force = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
-    momentum, new_momentum, spare = vectors[5], vectors[6], vectors[7]
+) -> None:  # fmt: skip
+    """Take RESHAPING_STEPS and then GLIDE_STEPS steps of `time` along the sheet."""
+    rank, free = table.target.size, np.empty((3 * SLOTS, 4))
+    start = np.empty(3 * SLOTS + rank)
+    size = _pack(state, shapes, prior, free, start)
+    if not size:
+        return
+    free, length, residual = free[:size], size + rank, start[size : size + rank]
+    for row in range(rank):
+        residual[row] = gain * table.target[row]
+    for k in range(0, size, 3):
+        add_row(residual, columns, int(free[k, 0]), -gain * state[int(free[k, 0]), AMPLITUDE])
+    vectors, work, odds = np.zeros((7, length)), np.empty((3, rank + 1)), np.empty(4)
+    point, new, back, force, new_force = (
+        start[:length],
+        vectors[0],
+        vectors[1],
+        vectors[2],
+        vectors[3],
+    )
+    momentum, new_momentum, spare = vectors[4], vectors[5], vectors[6]
     q, new_q = np.empty((rank, length)), np.empty((rank, length))
     r, new_r, steps = np.empty((rank, rank)), np.empty((rank, rank)), np.empty((ITERATIONS, rank))
-    for i in range(length):
-        point[i], momentum[i] = start[i] if i < size else residual[i - size], normal()
     energy = _unpack(point, free, state, prior, force)
-    volume = _normals(state, free, gain, table, shapes, prior, work, q, r)
-    kinetic, accepted = _make_tangent(momentum, q), 0
-    for _ in range(GLIDE_STEPS):
+    volume, kinetic = _normals(state, free, gain, table, shapes, prior, work, q, r), 0.0
+    for step in range(RESHAPING_STEPS + GLIDE_STEPS):
+        if step <= RESHAPING_STEPS:
+            for i in range(length):
+                momentum[i] = normal()
+            kinetic = _make_tangent(momentum, q)
+        row = _pick(point, size)
+        part, other = state[int(free[row, 0])], state[SLOTS]
+        _unpack(point, free, state, prior, force)
+        old_shape, old_group = part[SHAPE], group_of(part, shapes, prior)
+        new_shape, new_group = old_shape, old_group
+        if step < RESHAPING_STEPS:
+            fill_odds(int(free[row, 0]), state, shapes, prior, odds)
+            draw_shape(other, odds, shapes, prior)
+            new_shape, new_group = other[SHAPE], group_of(other, shapes, prior)
         for i in range(length):
             new[i] = time * (momentum[i] + time / 2 * force[i])
         _make_tangent(new, q)
@@ -189,17 +247,23 @@ def glide(
             new[i] += point[i]
             # A rejected step leaves the momentum reversed.
             momentum[i] = -momentum[i]
+        _reshape(state, free, row, new_shape, new_group, prior)
         new_energy = _onto_sheet(
             new, q, r, free, state, gain, table, shapes, prior, new_force, work[0], steps
         )
+        new_volume = 0.0
+        if new_energy != NO_ENERGY:
+            new_volume = _normals(state, free, gain, table, shapes, prior, work, new_q, new_r)
+        _reshape(state, free, row, old_shape, old_group, prior)
         if new_energy == NO_ENERGY:
             continue
-        new_volume = _normals(state, free, gain, table, shapes, prior, work, new_q, new_r)
         for i in range(length):
             back[i] = point[i] - new[i]
             new_momentum[i] = time / 2 * new_force[i] - back[i] / time
         new_kinetic = _make_tangent(new_momentum, new_q)
         gained = energy + volume + kinetic - new_energy - new_volume - new_kinetic
+        if step < RESHAPING_STEPS:
+            gained += _log_chance(new, size, row) - _log_chance(point, size, row)
         if not gained > log(1 - random()):
             continue
         # The move is reversible only if the way back is found too.
@@ -214,9 +278,9 @@ def glide(
             missed += (back[i] - point[i]) ** 2
         if found == NO_ENERGY or missed > (3 * ON_SHEET) ** 2:
             continue
+        _reshape(state, free, row, new_shape, new_group, prior)
         point, new, force, new_force = new, point, new_force, force
         momentum, new_momentum, q, new_q, r, new_r = new_momentum, momentum, new_q, q, new_r, r
-        energy, volume, kinetic, accepted = new_energy, new_volume, new_kinetic, accepted + 1
+        energy, volume, kinetic = new_energy, new_volume, new_kinetic
     _unpack(point, free, state, prior, force)
     fill_columns(state, columns, table, shapes, prior)
-    return accepted

@@ -27,9 +27,10 @@ from latrecon.methods.mixture.components import (
     SHAPE,
     SLOTS,
     WIDTH,
+    draw_shape,
     fill_column,
+    fill_odds,
     group_of,
-    width_range,
 )
 from latrecon.methods.mixture.prior import Prior
 from latrecon.methods.mixture.response import Response
@@ -39,22 +40,6 @@ from latrecon.methods.mixture.shapes import Shapes
 STEPS_PER_VISIT = 4
 # The share of the proposals that remove a component.
 DEATH = 0.12
-
-
-@compiled
-def draw_shape(part: Array, odds: Array, shapes: Shapes, prior: Prior) -> None:
-    """A shape and a width from the prior, in which the groups have these odds."""
-    group, left = 0, random() * odds.sum()
-    while group < 3 and left > odds[group]:
-        left -= odds[group]
-        group += 1
-    kind, left = group - (group > 1), random()
-    for shape in range(shapes.kind.size):
-        if shapes.kind[shape] == kind and shapes.share[shape] > 0 and left >= 0:
-            part[SHAPE] = shape
-            left -= shapes.share[shape]
-    low, high = width_range(group, prior)
-    part[WIDTH] = low + (high - low) * random()
 
 
 @compiled
@@ -141,12 +126,10 @@ def move_one(
 ) -> None:  # fmt: skip
     """The last rows of `state` and `columns`, and the arrays from `used` on, are work space."""
     count = 0
-    for group in range(odds.size):
-        odds[group] = prior.group_odds[group]
+    fill_odds(slot, state, shapes, prior, odds)
     for other in range(SLOTS):
         if other != slot and state[other, SHAPE] != EMPTY:
             used[count] = other
-            odds[group_of(state[other], shapes, prior)] += 1
             count += 1
     length, now, new, rest = table.target.size + count, count, count + 1, count + 2
     _load_system(state, columns, used, count, table.target, gain, prior, q, rest, length)

@@ -23,7 +23,7 @@ FIRST_SIGNAL, ANNEALING_FACTOR, ANNEALING_SWEEPS = 10.0, 2.0, 4
 # A chain has caught up once its chi^2 is this close to the least possible, for each direction.
 CAUGHT_UP = 1.6
 # One that has not after so many tries goes back to larger errors, and gives up after the second.
-PATIENCE, MOST_STAGES = 5, 400
+PATIENCE, MOST_STAGES = 5, 100
 # The spectrum is watched through its weight around so many quantiles of the prior on positions.
 WATCHED = 24
 
