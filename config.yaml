@@ -41,7 +41,7 @@ studies:
     n_points: [32, 64]
     noise: [1e-3, 1e-5]
     realisations: 5
-    methods: [br, mem]
+    methods: [mixture, br, mem]
     # noise_model: correlated   # or relative (the default), absolute, replicas
     # errors: false             # skip the bands, which take most of the time
     # grid: {from: 0, to: 6, size: 600}

@@ -15,7 +15,7 @@ SECONDS = {
     "gp": (0.05, 0.1),
     "hlt": (0.05, 0.05),
     "mem": (0.03, 0.25),
-    "mixture": (0.8, 0.8),
+    "mixture": (0.7, 0.7),
     "neural_network": (0.3, 0.5),
     "positive_sampling": (3.0, 3.0),
     "quadratic": (0.01, 0.02),

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 FAMILIES = ("spectrum",)
 
 # Chains that disagree by more than the first R-hat run for as long again. Beyond the second, where
-# a chain has seen under a quarter of the variance, they go on doubling, and fail after so many times.
+# a chain has seen under a quarter of the variance, they go on doubling, at most so often.
 GOOD_R_HAT, WORST_R_HAT, MOST_DOUBLINGS = 1.4, 2.0, 6
 # The states that each chain keeps, and the most values of them that the bands are taken from.
 KEPT, BAND_VALUES = 200, 1_500_000
@@ -59,11 +59,9 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     run, diagnostics = _converged(sampler, options)
 
     grid, fits = problem.grid, run.fits.reshape(-1, table.target.size)
-    halves = (
-        sampler.masses(half, grid.x, mean=True)[0] for half in np.array_split(run.components, 2)
-    )
+    one, other = (sampler.masses(half, grid.x, True) for half in np.array_split(run.components, 2))
     response = (basis.directions.T * basis.slack) @ problem.white_matrix / grid.weight
-    value = mean_masses(*halves, response) / grid.weight
+    value = mean_masses(one[0], other[0], response) / grid.weight
     white = basis.directions @ fits.mean(axis=0) / basis.slack
     estimate = Estimate(value, problem.whiten.colour(white), positive=True)
     # Each direction that the data, and not the prior, have fixed varies by one error.
@@ -75,9 +73,8 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
         size = min(len(fits), max(options.draws, BAND_VALUES // len(grid)))
         chosen = np.linspace(0, len(fits) - 1, size).astype(int)
         components = run.components.reshape(len(fits), -1)[chosen]
-        _add_bands(
-            estimate, sampler.masses(components, grid.x) / grid.weight, fits[chosen], options
-        )
+        curves = sampler.masses(components, grid.x) / grid.weight
+        _add_bands(estimate, curves, fits[chosen], options)
     return estimate
 
 

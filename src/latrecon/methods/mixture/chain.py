@@ -1,6 +1,6 @@
 """One Markov chain, as the two compiled functions that Python calls."""
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -25,8 +25,8 @@ from latrecon.methods.mixture.shapes import Shapes
 
 @compiled_with_arrays
 def _advance(
-    state: Array, gain: float, sweeps: int, time: float, seed: int, table: Response, shapes: Shapes, prior: Prior,
-    components: Array, fits: Array,
+    state: Array, gain: float, sweeps: int, time: float, seed: int, table: Response, shapes: Shapes,
+    prior: Prior, components: Array, fits: Array,
 ) -> None:  # fmt: skip
     """Sweep over `state`, with `gain` as a factor on the whitened data.
 
@@ -57,14 +57,16 @@ def _advance(
                     fits[kept, i] += part[AMPLITUDE] * columns[slot, i]
 
 
-def _cached_functions(sources: str) -> tuple[Callable[..., None], Callable[..., None]]:
+def _cached_functions(sources: str) -> tuple[Any, Any]:
     @compiling.cached
-    def advance(*arguments):  # type: ignore[no-untyped-def]
-        return _advance(*arguments) if sources else None
+    def advance(*arguments: Any) -> None:
+        if sources:
+            _advance(*arguments)
 
     @compiling.cached
-    def add_masses(*arguments):  # type: ignore[no-untyped-def]
-        return curves.add_masses(*arguments) if sources else None
+    def add_masses(*arguments: Any) -> None:
+        if sources:
+            curves.add_masses(*arguments)
 
     return advance, add_masses
 

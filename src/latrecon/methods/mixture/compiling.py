@@ -2,14 +2,16 @@
 
 import hashlib
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numba import njit
 
-_OPTIONS = {"fastmath": True, "error_model": "numpy", "no_cpython_wrapper": True}
+_OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "no_cpython_wrapper": True}
 compiled_with_arrays = njit(**_OPTIONS)
-# For functions that make no array. Counting references to their arguments would double their time.
-compiled = njit(**_OPTIONS, _nrt=False)
+# For functions that make no array. Counting references to their arguments would slow them.
+_UNCOUNTED: dict[str, Any] = {**_OPTIONS, "_nrt": False}
+compiled = njit(**_UNCOUNTED)
 # For the functions that Python calls. Their cached code includes all that they call in turn.
 cached = njit(cache=True, fastmath=True, error_model="numpy")
 # numba does not notice an edit to a function in another file, but it does key its cache on the

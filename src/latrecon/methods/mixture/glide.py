@@ -178,7 +178,7 @@ def _total_amplitude(point: Array, size: int) -> float:
 
 @compiled
 def _pick(point: Array, size: int) -> int:
-    """The row of `free` with a component's width. Strong ones need a glide to change their shape."""
+    """The row of `free` with a component's width. Strong ones need this move most."""
     k, left = 0, random() * _total_amplitude(point, size)
     while k < size - 3 and (left := left - exp(UNITS[AMPLITUDE] * point[k])) > 0:
         k += 3

@@ -118,7 +118,8 @@ def _panels(
     rows_at: Callable[[Array], Array], edges: Array, tolerance: float
 ) -> tuple[Array, Array]:
     """Halve panels until their polynomials also hold at both ends, where they err most."""
-    starts, widths, done = edges[:-1], np.diff(edges), []
+    starts, widths = edges[:-1], np.diff(edges)
+    done: list[tuple[Array, Array]] = []
     places = np.concatenate([_NODES, [1e-9, 1 - 1e-9]])
     check = polynomial.polyvander(places[-2:], DEGREE)
     while starts.size:
