@@ -6,8 +6,15 @@ from latrecon.base.arrays import Array
 from latrecon.derived.peak_finding import find_peaks
 from latrecon.derived.spectrum import Spectrum
 
-# A lower peak in a draw stands for the one sought if it has this share of the heaviest's weight.
+# A peak in a draw may stand for the one sought if it has this share of the heaviest's weight.
 _HEAVY = 0.1
+# Two errors reach the farther of these quantiles. The tails beyond are long and one-sided.
+_QUANTILES = (0.05, 0.95)
+
+
+def posterior_ends(drawn: Array) -> Array:
+    """(2, quantity): the range of (draw, quantity) values that two errors must span."""
+    return np.quantile(drawn, _QUANTILES, axis=0)
 
 
 def peaks_of_draws(spectrum: Spectrum, draws: Array) -> list[Array]:
@@ -20,11 +27,15 @@ def peaks_of_draws(spectrum: Spectrum, draws: Array) -> list[Array]:
     return tables
 
 
-def drawn_peak(tables: list[Array], low: float, high: float) -> Array:
-    """(draw, 3): the lowest heavy peak in [low, high], for those draws that have a peak there."""
+def drawn_peak(tables: list[Array], low: float, high: float, near: float | None) -> Array:
+    """(draw, 3): a heavy peak in [low, high], for those draws that have one.
+
+    Of several, it is the nearest to `near`. By default it is the lowest, as a ground state is.
+    """
     found = []
     for table in tables:
         inside = table[(table[:, 0] >= low) & (table[:, 0] <= high)]
         if inside.size:
-            found.append(inside[np.argmax(inside[:, 2] >= _HEAVY * inside[:, 2].max())])
+            heavy = inside[inside[:, 2] >= _HEAVY * inside[:, 2].max()]
+            found.append(heavy[np.abs(heavy[:, 0] - (low if near is None else near)).argmin()])
     return np.reshape(found, (-1, 3))

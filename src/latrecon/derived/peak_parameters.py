@@ -37,7 +37,7 @@ def potential(result: xr.Dataset) -> xr.Dataset:
     Args:
         result: What `latrecon.reconstruct` returns for that correlator.
     """
-    found = potential_of(PeakTable(_spectrum(result)))
+    found = potential_of(_spectrum(result))
     if np.isnan(found.re_v):
         raise LatreconError("the spectrum has no peak inside its grid to take a potential from")
     return xr.Dataset(found._asdict())

@@ -17,9 +17,9 @@ _RUNG, _MOST_RUNGS = 1.6, 30
 # The search for the best position, and that for the ends of its range, take at most so many steps.
 _STEPS = 6
 # A neighbour has this share of a peak's weight. A peak whose greatest width is 1/_CROWDING of the
-# way there may be several levels. The lowest may then lie that width lower, and lack this share of
-# the weight. The values are empirical, from the design part of the spectral population.
-_NEIGHBOUR, _CROWDING, _MOST_LOST = 0.3, 10.0, 0.9
+# way there may be several levels. The lowest may then lie up to so many widths lower, and lack this
+# share of the weight. The values are empirical, from the design part of the spectral population.
+_NEIGHBOUR, _CROWDING, _FARTHEST, _MOST_LOST = 0.3, 10.0, 2.0, 0.9
 # A peak's tails reach this many half widths.
 _TAILS = 4.0
 # A shape is a set of point masses, at these distances from its centre in half widths.
@@ -57,13 +57,18 @@ def allowed_peaks(likelihood: Likelihood, low: float, centre: float, high: float
     # No data tell one peak from several levels within its width, or from one with a shoulder. A
     # peak that is far narrower than the gap to its neighbour is taken to be just one.
     gap = _gap(likelihood, best, widest)
-    doubt = 1.0 if narrowest else min(1.0, _CROWDING * widest / gap)
+    crowding = 1.0 if narrowest else min(_CROWDING * widest / gap, _FARTHEST)
+    doubt = min(crowding, 1.0)
     if doubt < 1:
         alone = _Profile(likelihood, low, centre, high, clear=(1 - doubt) * gap / 2)
         refits = (alone.best(trial.position, trial.width, trial.shape) for trial in good)
         if kept := [trial for trial in refits if trial.chi2 <= limit]:
             profile, good = alone, kept
-    lowest = [best.position - doubt * widest, narrowest, (1 - doubt**2 * _MOST_LOST) * best.weight]
+    lowest = [
+        best.position - crowding * widest,
+        narrowest,
+        (1 - doubt**2 * _MOST_LOST) * best.weight,
+    ]
     # The next rung is the first that the data refuse. What was fitted as background may be tails.
     tails = likelihood.floor.amplitudes[np.abs(likelihood.nodes - best.position) < _TAILS * widest]
     broadest = [best.position, _RUNG * widest, best.weight + doubt**2 * (tails.sum() - best.weight)]

@@ -7,18 +7,16 @@ import numpy as np
 
 from latrecon.base.arrays import Array
 from latrecon.derived.peak_demand import Candidate, demanded, judged, limits, may_lie_at_zero
-from latrecon.derived.peak_draws import drawn_peak, peaks_of_draws
+from latrecon.derived.peak_draws import drawn_peak, peaks_of_draws, posterior_ends
 from latrecon.derived.peak_finding import FoundPeak, find_peaks, peak_ranges
 from latrecon.derived.peak_profile import allowed_peaks
 from latrecon.derived.peak_shifts import looks_unresolved, shifted_errors
 from latrecon.derived.spectrum import Spectrum
 
-# Two errors reach the farther of these quantiles of a posterior, whose tails are long and one-sided.
-_QUANTILES = (0.05, 0.95)
 # A peak that is in fewer than this share of a posterior's draws is measured as for other methods.
 _IN_MOST_DRAWS = 0.5
-# A maximum with less than this share of the best fit's weight is one ripple of a broad peak, and
-# the fit's values are listed in its place.
+# A maximum with less than this share of the best fit's weight is one ripple of a broad peak. The
+# fit's values are listed in its place, as they are where the data refuse the curve's position.
 _FRAGMENT = 0.5
 
 
@@ -91,15 +89,20 @@ class PeakTable:
         if not spectrum.has_errors:
             return ListedPeak(*central, *[np.nan] * 4, candidate.significance)
         low, high = limits(spectrum, likelihood, candidate.first, candidate.last)
-        drawn = drawn_peak(self._drawn, low, high)
+        fits = allowed_peaks(likelihood, low, central[0], high)
+        drawn = drawn_peak(self._drawn, low, high, central[0] if spectrum.x[0] < 0 else None)
         if len(drawn) > _IN_MOST_DRAWS * len(self._drawn):
-            central, ends = np.median(drawn, axis=0), np.quantile(drawn, _QUANTILES, axis=0)
-            # A draw's width is lost in a bin.
-            ends[1, 1] = max(ends[1, 1], np.interp(central[0], spectrum.x, spectrum.weight))
+            central, ends = np.median(drawn, axis=0), posterior_ends(drawn)
+            # A Lorentzian's tail beyond the range is hidden under what follows.
+            ends[1, 2] *= 1 + np.arctan2(central[1], high - central[0]) * 2 / np.pi
+            if ends[0, 1] == 0:
+                # A prior that is fond of poles must not set the limit.
+                ends[1, 1] = max(ends[1, 1], fits[:, 1].max())
         else:
-            ends = allowed_peaks(likelihood, low, central[0], high)
-            if central[2] < _FRAGMENT * ends[0, 2]:
-                central = ends[0]
+            ends = fits
+            refused = not fits[:, 0].min() <= central[0] <= fits[:, 0].max()
+            if refused or central[2] < _FRAGMENT * fits[0, 2]:
+                central = fits[0]
         errors = np.abs(ends - central).max(axis=0) / 2
         if may_lie_at_zero(spectrum, candidate):
             errors[0] = max(errors[0], central[0], spectrum.weight[0])

@@ -5,10 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from latrecon.base.arrays import Array
+from latrecon.derived.peak_draws import posterior_ends
 from latrecon.derived.peak_shifts import looks_unresolved
-from latrecon.derived.peak_table import PeakTable
-from latrecon.derived.potential_fit import fit_potential
+from latrecon.derived.potential_fit import fit_potential, quartile_potential
 from latrecon.derived.shifts import error_of
+from latrecon.derived.spectrum import Spectrum
+
+# A prior shapes a peak that the data hardly resolve, in much the same way in all its variants. So
+# the errors of Re V and Im V are at least these shares of the width.
+_LEAST_ERRORS = np.array([0.3, 0.5])
 
 
 class Potential(NamedTuple):
@@ -18,19 +23,26 @@ class Potential(NamedTuple):
     im_v_error: float
 
 
-def potential_of(table: PeakTable) -> Potential:
+def potential_of(spectrum: Spectrum) -> Potential:
     """NaN where the spectrum has no peak inside its grid."""
-    spectrum = table.spectrum
-    middle = float(np.median(spectrum.times))
+    x, weight, times, draws = spectrum.x, spectrum.weight, spectrum.times, spectrum.posterior
 
     def measure(curve: Array) -> Array:
-        fitted = fit_potential(spectrum.x, spectrum.weight, curve, middle)
-        return np.array([fitted.real, fitted.imag])
+        if spectrum.is_posterior:
+            found = quartile_potential(x, weight, curve, times)
+        else:
+            found = fit_potential(x, weight, curve, float(np.median(times)))
+        return np.array([found.real, found.imag])
 
     real, imaginary = values = measure(spectrum.estimate.value)
     if np.isnan(real):
         return Potential(*[np.nan] * 4)
-    errors = error_of(spectrum.estimate, measure, values)
+    if draws is None:
+        errors = error_of(spectrum.estimate, measure, values)
+    else:
+        ends = posterior_ends(np.array([measure(draw) for draw in draws]))
+        errors = np.abs(ends - values).max(axis=0) / 2
+    errors = np.maximum(errors, _LEAST_ERRORS * -imaginary)
     if looks_unresolved(spectrum, real, -imaginary):
         errors[1] = np.maximum(errors[1], -imaginary)
     return Potential(real, errors[0], imaginary, errors[1])

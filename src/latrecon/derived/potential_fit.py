@@ -4,10 +4,13 @@ import numpy as np
 
 from latrecon.base.arrays import Array
 from latrecon.derived.peak_finding import find_peaks
+from latrecon.problem.kernels import MAX_EXPONENT
 
 # The fit spans this many half widths on each side of the peak, and at least MIN_SIDE points.
 SPAN = 2.0
 MIN_SIDE = 4
+# A peak's own weight is at most its height times this many half widths; a Lorentzian's is pi.
+CORE = 10.0
 
 
 def fit_potential(x: Array, weight: Array, value: Array, time: float) -> complex:
@@ -21,7 +24,13 @@ def fit_potential(x: Array, weight: Array, value: Array, time: float) -> complex
     peaks = [peak for peak in find_peaks(x, weight, value) if x[1] < peak.position < x[-2]]
     if not peaks:
         return complex(np.nan, np.nan)
-    peak = max(peaks, key=lambda peak: np.log(peak.weight) - time * peak.position)
+    # A peak's weight reaches to the next minimum, so that of a speck may be mostly a far shoulder.
+    cores = [
+        min(peak.weight, CORE * peak.width * np.interp(peak.position, x, np.abs(value)))
+        for peak in peaks
+    ]
+    with np.errstate(divide="ignore"):
+        peak = peaks[int(np.argmax(np.log(cores) - time * np.array(peaks)[:, 0]))]
     offset = (x - peak.position) / peak.width
     near = np.abs(offset) <= SPAN
     centre = int(np.abs(offset).argmin())
@@ -40,3 +49,22 @@ def fit_potential(x: Array, weight: Array, value: Array, time: float) -> complex
     # The bounds hold the fit to the peak that was found, should its shape be far from Lorentzian.
     shift, width = least_squares(residual, [0.0, 1.0], bounds=([-1, 0.01], [1, 3]), gtol=1e-12).x
     return complex(peak.position + shift * peak.width, -width * peak.width)
+
+
+def quartile_potential(x: Array, weight: Array, value: Array, times: Array) -> complex:
+    """Re V + i Im V of a spiky spectrum, to which no shape can be fitted.
+
+    It takes the shares of the correlator at the middle of `times`, which undoes a thermal peak's
+    skew. A Lorentzian has its median at Re V, and its quartiles at Gamma to either side.
+    """
+    # Further down, the kernel is capped against overflow.
+    seen = (value > 0) & (-x * times.max() < MAX_EXPONENT)
+    if not seen.any():
+        return complex(np.nan, np.nan)
+    logs = np.log(value[seen]) + np.log(weight[seen]) - np.median(times) * x[seen]
+    shares = np.zeros(x.size)
+    shares[seen] = np.exp(logs - logs.max())
+    # Each bin's share stands at its centre, so that a pole between two bins is found there.
+    below = (shares.cumsum() - shares / 2) / shares.sum()
+    low, middle, high = np.interp([0.25, 0.5, 0.75], below, x)
+    return complex(middle, (low - high) / 2)

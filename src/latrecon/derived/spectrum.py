@@ -26,10 +26,13 @@ class Spectrum(NamedTuple):
         return self.estimate.stat is not None and not np.isnan(self.estimate.stat).all()
 
     @property
+    def is_posterior(self) -> bool:
+        return self.estimate.diagnostics.get("draws_are") == "posterior"
+
+    @property
     def posterior(self) -> Array | None:
-        """Its draws, if they are those of a posterior."""
-        is_posterior = self.estimate.diagnostics.get("draws_are") == "posterior"
-        return self.estimate.draws if is_posterior else None
+        """Its draws, if it has any and they are those of a posterior."""
+        return self.estimate.draws if self.is_posterior else None
 
 
 def spectrum_of(estimate: Estimate, problem: Problem) -> Spectrum:

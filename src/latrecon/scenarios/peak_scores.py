@@ -6,7 +6,7 @@ from latrecon.base.arrays import Array
 from latrecon.derived.peak_finding import FoundPeak, find_peaks
 from latrecon.derived.peak_table import PeakTable
 from latrecon.derived.potential_errors import potential_of
-from latrecon.derived.spectrum import spectrum_of
+from latrecon.derived.spectrum import Spectrum, spectrum_of
 from latrecon.estimate import Estimate
 from latrecon.problem.grids import Grid
 from latrecon.problem.problem import Problem
@@ -61,7 +61,7 @@ class PeakScorer:
         table = PeakTable(spectrum_of(estimate, problem))
         scores = self._curve_scores(estimate.value, problem) | self._table_scores(table, problem)
         if self.truth.potential is not None:
-            scores |= _potential_scores(table, self.truth.potential)
+            scores |= _potential_scores(table.spectrum, self.truth.potential)
         return scores
 
     def _inside(self, value: Array, response: Array | None = None) -> list[FoundPeak]:
@@ -137,8 +137,8 @@ class PeakScorer:
         return bool(narrow and abs(total - peak.weight) < _STRAY_WEIGHT * peak.weight)
 
 
-def _potential_scores(table: PeakTable, true: complex) -> dict[str, float]:
-    found = potential_of(table)
+def _potential_scores(spectrum: Spectrum, true: complex) -> dict[str, float]:
+    found = potential_of(spectrum)
     return {
         "re_v": found.re_v,
         "im_v": found.im_v,

@@ -15,9 +15,16 @@ from typing import Any
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError, unknown_name
 from latrecon.options import Spec, split_spec, validated
-from latrecon.problem.kernels._base import SYMBOLS, Family, FiniteExtent, Kernel, Symmetric
+from latrecon.problem.kernels._base import (
+    MAX_EXPONENT,
+    SYMBOLS,
+    Family,
+    FiniteExtent,
+    Kernel,
+    Symmetric,
+)
 
-__all__ = ["SYMBOLS", "Family", "FiniteExtent", "Kernel", "Symmetric"]
+__all__ = ["MAX_EXPONENT", "SYMBOLS", "Family", "FiniteExtent", "Kernel", "Symmetric"]
 
 _Single = Spec | Kernel | Callable[..., Any]
 KernelSpec = _Single | Sequence[_Single]
