@@ -59,7 +59,7 @@ class Likelihood:
         place = np.interp(x, self.nodes, np.arange(size))
         left = np.minimum(place.astype(int), size - 2)
         right = weights * (place - left)
-        return np.bincount(left, weights - right, size) + np.bincount(left + 1, right, size)
+        return np.add(np.bincount(left, weights - right, size), np.bincount(left + 1, right, size))
 
     def outside(self, low: float, high: float) -> Array:
         """Columns whose positive sums give any f that is zero in [low, high]."""

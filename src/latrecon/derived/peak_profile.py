@@ -180,13 +180,13 @@ class _Profile:
         columns = np.column_stack([self.outside, peak, self.steps])
         chi2, amplitudes = likelihood.fit(columns)
         place, used = self.outside.shape[1], amplitudes > 0
-        weight = amplitudes[place]
+        weight = float(amplitudes[place])
         basis = np.linalg.qr(columns[:, used])[0]
         slope = _remainder(weight * (moved - peak) / nudge, basis)
         # The range itself bounds the error of a position that the data leave open.
-        curvature = slope @ slope + (4 / span) ** 2
-        step = slope @ (likelihood.target - columns @ amplitudes) / curvature
-        own = np.linalg.norm(_remainder(peak, basis[:, : used[:place].sum()]))
+        curvature = float(slope @ slope) + (4 / span) ** 2
+        step = float(slope @ (likelihood.target - columns @ amplitudes)) / curvature
+        own = float(np.linalg.norm(_remainder(peak, basis[:, : used[:place].sum()])))
         weight_error = weight / max(weight * own, 1.0)
         trial = _Trial(position, width, weight, shape, chi2, step, curvature**-0.5, weight_error)
         self.trials.append(trial)

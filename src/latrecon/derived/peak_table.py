@@ -35,7 +35,7 @@ class ListedPeak(NamedTuple):
 
 
 class PeakTable:
-    """Errors cost far more than the search, so `listed` works them out for one peak at a time."""
+    """Finds the peaks of one spectrum, and measures each."""
 
     def __init__(self, spectrum: Spectrum) -> None:
         self.spectrum = spectrum
@@ -43,66 +43,51 @@ class PeakTable:
         self._ranges = peak_ranges(np.maximum(value, 0.0))
         tops = [top for _, top, _ in self._ranges]
         # The curve's own maxima, by the place of each on the grid.
-        self.maxima = dict(zip(tops, find_peaks(x, weight, value), strict=True))
+        self._maxima = dict(zip(tops, find_peaks(x, weight, value), strict=True))
 
     @cached_property
-    def visible(self) -> list[FoundPeak]:
+    def _visible(self) -> list[FoundPeak]:
         """The maxima that are large enough to move the data."""
         x, weight, estimate, sensitivity = self.spectrum[:4]
         return find_peaks(x, weight, estimate.value, sensitivity[None, :])
 
-    def candidates(self, undemanded: bool = False) -> list[Candidate]:
+    def _candidates(self, undemanded: bool = False) -> list[Candidate]:
         """The peaks that the data demand, and on request the other visible maxima, in order."""
         found = demanded(self.spectrum)
         if undemanded:
-            seen = {peak.position for peak in self.visible}
+            seen = {peak.position for peak in self._visible}
             tops = {candidate.top for candidate in found}
             for first, top, last in self._ranges:
-                if self.maxima[top].position in seen and top not in tops:
+                if self._maxima[top].position in seen and top not in tops:
                     found.append(judged(self.spectrum, first, top, last))
         return sorted(found, key=lambda candidate: candidate.top)
 
     def rows(self, undemanded: bool = False) -> list[ListedPeak]:
-        """The table of `candidates`."""
+        """One for each peak that the data demand, and with `undemanded` for the others too."""
         if self.spectrum.likelihood is not None:
-            return [self.listed(candidate) for candidate in self.candidates(undemanded)]
-        return self.untested_rows() if undemanded else []
+            return [self._listed(candidate) for candidate in self._candidates(undemanded)]
+        return self._untested_rows() if undemanded else []
 
-    def untested_rows(self) -> list[ListedPeak]:
+    def _untested_rows(self) -> list[ListedPeak]:
         """The visible maxima, with the errors that the estimate's own curves give."""
         rows = []
         for peak, errors in zip(
-            self.visible, shifted_errors(self.spectrum, self.visible), strict=True
+            self._visible, shifted_errors(self.spectrum, self._visible), strict=True
         ):
             limit = np.nan
             if looks_unresolved(self.spectrum, peak.position, peak.width):
                 errors[1] = np.maximum(errors[1], peak.width)
                 limit = np.fmax(peak.width, peak.width + errors[1])
-            rows.append(ListedPeak(*peak[:3], *errors, limit, np.nan))
+            rows.append(ListedPeak._make([*peak[:3], *errors, limit, np.nan]))
         return rows
 
-    def listed(self, candidate: Candidate) -> ListedPeak:
+    def _listed(self, candidate: Candidate) -> ListedPeak:
         """The row of one candidate. Twice an error reaches the farther end of the allowed range."""
-        spectrum, likelihood = self.spectrum, self.spectrum.likelihood
-        assert likelihood is not None
-        central = np.array(self.maxima[candidate.top][:3])
+        spectrum = self.spectrum
+        central = np.array(self._maxima[candidate.top][:3])
         if not spectrum.has_errors:
-            return ListedPeak(*central, *[np.nan] * 4, candidate.significance)
-        low, high = limits(spectrum, likelihood, candidate.first, candidate.last)
-        fits = allowed_peaks(likelihood, low, central[0], high)
-        drawn = drawn_peak(self._drawn, low, high, central[0] if spectrum.x[0] < 0 else None)
-        if len(drawn) > _IN_MOST_DRAWS * len(self._drawn):
-            central, ends = np.median(drawn, axis=0), posterior_ends(drawn)
-            # A Lorentzian's tail beyond the range is hidden under what follows.
-            ends[1, 2] *= 1 + np.arctan2(central[1], high - central[0]) * 2 / np.pi
-            if ends[0, 1] == 0:
-                # A prior that is fond of poles must not set the limit.
-                ends[1, 1] = max(ends[1, 1], fits[:, 1].max())
-        else:
-            ends = fits
-            refused = not fits[:, 0].min() <= central[0] <= fits[:, 0].max()
-            if refused or central[2] < _FRAGMENT * fits[0, 2]:
-                central = fits[0]
+            return ListedPeak._make([*central, *[np.nan] * 4, candidate.significance])
+        central, ends = self._measured(candidate, central)
         errors = np.abs(ends - central).max(axis=0) / 2
         if may_lie_at_zero(spectrum, candidate):
             errors[0] = max(errors[0], central[0], spectrum.weight[0])
@@ -111,7 +96,26 @@ class PeakTable:
         limit = np.nan
         if ends[:, 1].min() == 0:
             errors[1], limit = max(errors[1], central[1]), ends[:, 1].max()
-        return ListedPeak(*central, *errors, limit, candidate.significance)
+        return ListedPeak._make([*central, *errors, limit, candidate.significance])
+
+    def _measured(self, candidate: Candidate, on_curve: Array) -> tuple[Array, Array]:
+        """Position, width and weight, and rows of them that mark the ends of their ranges."""
+        spectrum, likelihood = self.spectrum, self.spectrum.likelihood
+        assert likelihood is not None
+        low, high = limits(spectrum, likelihood, candidate.first, candidate.last)
+        position, _, weight = on_curve
+        fits = allowed_peaks(likelihood, low, position, high)
+        drawn = drawn_peak(self._drawn, low, high, position if spectrum.x[0] < 0 else None)
+        if len(drawn) <= _IN_MOST_DRAWS * len(self._drawn):
+            allowed = fits[:, 0].min() <= position <= fits[:, 0].max()
+            return on_curve if allowed and weight >= _FRAGMENT * fits[0, 2] else fits[0], fits
+        central, ends = np.median(drawn, axis=0), posterior_ends(drawn)
+        # A Lorentzian's tail beyond the range is hidden under what follows.
+        ends[1, 2] *= 1 + np.arctan2(central[1], high - central[0]) * 2 / np.pi
+        if ends[0, 1] == 0:
+            # A prior that is fond of poles must not set the width's limit.
+            ends[1, 1] = max(ends[1, 1], fits[:, 1].max())
+        return central, ends
 
     @cached_property
     def _drawn(self) -> list[Array]:

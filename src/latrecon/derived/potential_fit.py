@@ -9,8 +9,6 @@ from latrecon.problem.kernels import MAX_EXPONENT
 # The fit spans this many half widths on each side of the peak, and at least MIN_SIDE points.
 SPAN = 2.0
 MIN_SIDE = 4
-# A peak's own weight is at most its height times this many half widths; a Lorentzian's is pi.
-CORE = 10.0
 
 
 def fit_potential(x: Array, weight: Array, value: Array, time: float) -> complex:
@@ -24,13 +22,7 @@ def fit_potential(x: Array, weight: Array, value: Array, time: float) -> complex
     peaks = [peak for peak in find_peaks(x, weight, value) if x[1] < peak.position < x[-2]]
     if not peaks:
         return complex(np.nan, np.nan)
-    # A peak's weight reaches to the next minimum, so that of a speck may be mostly a far shoulder.
-    cores = [
-        min(peak.weight, CORE * peak.width * np.interp(peak.position, x, np.abs(value)))
-        for peak in peaks
-    ]
-    with np.errstate(divide="ignore"):
-        peak = peaks[int(np.argmax(np.log(cores) - time * np.array(peaks)[:, 0]))]
+    peak = max(peaks, key=lambda peak: np.log(peak.weight) - time * peak.position)
     offset = (x - peak.position) / peak.width
     near = np.abs(offset) <= SPAN
     centre = int(np.abs(offset).argmin())
