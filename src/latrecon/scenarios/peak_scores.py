@@ -133,7 +133,8 @@ class PeakScorer:
         resolution = 1 / (problem.kernel.distance(problem.data.points).max() or 1.0)
         near = self.grid.x <= peak.position + _GAP * resolution
         total = self.density[near] @ self.grid.weight[near]
-        narrow = peak.width < resolution
+        # A peak that touches the grid's end is a transport peak, and no state.
+        narrow = peak.width < min(resolution, peak.position - self.grid.x[0])
         return bool(narrow and abs(total - peak.weight) < _STRAY_WEIGHT * peak.weight)
 
 
