@@ -19,7 +19,8 @@ def trial(count: int, size: int, neighbours: float, seed: int) -> tuple[float, b
     noise = 0.02 * chain @ np.linalg.cholesky(0.9 ** np.abs(times - times[:, None])).T
     samples = (np.exp(-GROUND * times) + 2 * np.exp(-0.9 * times)) * (1 + noise)
     result = latrecon.reconstruct(latrecon.Data.from_samples(times, samples), "laplace", "br")
-    peaks = derived.peaks(result)
+    # Without the stored problem, the error is that of br's own curves, and follows the noise.
+    peaks = derived.peaks(result.drop_vars("white_kernel"), undemanded=True)
     peak = peaks.isel(peak=int(np.abs(peaks["position"].values - GROUND).argmin()))
     pull = (peak["position"] - GROUND) / peak["position_error"]
     return float(pull), result["status"].item() != "ok"

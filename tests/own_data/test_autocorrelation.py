@@ -64,11 +64,11 @@ def test_the_ground_state_has_the_right_error(neighbours):
     for seed in range(50):
         data = Data.from_samples(TIMES, CORRELATOR * (1 + 0.02 * chain(seed, 400, 16, neighbours)))
         result = latrecon.reconstruct(data, "laplace", "br")
-        ground = derived.peaks(result).isel(peak=0)
+        # Without the stored problem, the error is that of br's own curves, and follows the noise.
+        ground = derived.peaks(result.drop_vars("white_kernel"), undemanded=True).isel(peak=0)
         pulls.append(float((ground.position - 0.35) / ground.position_error))
-    # The error allows for a width that this pole lacks, so pulls are about 0.3. They would be
-    # three times that if the strongest autocorrelation were ignored.
-    assert 0.2 < np.sqrt(np.mean(np.square(pulls))) < 0.5
+    # The root mean square of 50 pulls is uncertain by 0.1.
+    assert 0.7 < np.sqrt(np.mean(np.square(pulls))) < 1.3
     assert ("Gamma method" in result.attrs["autocorrelation_treatment"]) == (neighbours > 0)
 
 
