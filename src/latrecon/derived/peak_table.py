@@ -86,6 +86,8 @@ class PeakTable:
         spectrum = self.spectrum
         central = np.array(self._maxima[candidate.top][:3])
         if not spectrum.has_errors:
+            if spectrum.is_posterior:
+                central = self._measured(candidate, central)[0]
             return ListedPeak._make([*central, *[np.nan] * 4, candidate.significance])
         central, ends = self._measured(candidate, central)
         errors = np.abs(ends - central).max(axis=0) / 2
@@ -108,7 +110,9 @@ class PeakTable:
         drawn = drawn_peak(self._drawn, low, high, position if spectrum.x[0] < 0 else None)
         if len(drawn) <= _IN_MOST_DRAWS * len(self._drawn):
             allowed = fits[:, 0].min() <= position <= fits[:, 0].max()
-            return on_curve if allowed and weight >= _FRAGMENT * fits[0, 2] else fits[0], fits
+            # A mean of spiky draws scatters a peak's weight over many maxima.
+            whole = weight >= _FRAGMENT * fits[0, 2] and not spectrum.is_posterior
+            return on_curve if allowed and whole else fits[0], fits
         central, ends = np.median(drawn, axis=0), posterior_ends(drawn)
         # A Lorentzian's tail beyond the range is hidden under what follows.
         ends[1, 2] *= 1 + np.arctan2(central[1], high - central[0]) * 2 / np.pi
