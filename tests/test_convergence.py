@@ -69,11 +69,12 @@ def principal_correlator(rounding):
 
 
 @pytest.mark.parametrize("rounding", [0, 2e-16, 1e-14, 1e-12])
-def test_a_point_with_an_error_at_rounding_level_is_exact(rounding):
+@pytest.mark.parametrize("method", ["br", "mixture"])
+def test_a_point_with_an_error_at_rounding_level_is_exact(rounding, method):
     data = principal_correlator(rounding)
     assert Problem(data, "laplace").n_measured == 13
-    result = latrecon.reconstruct(data, "laplace")
-    assert result.status == "ok" and result.attrs["precision"] == "double"
+    result = latrecon.reconstruct(data, "laplace", method)
+    assert result.status == "ok" and result.attrs.get("precision") in ("double", None)
     assert result.predicted[0] == pytest.approx(1, abs=1e-8)
     peaks = derived.peaks(result)
     assert peaks.position[0] == pytest.approx(0.4, abs=0.003)

@@ -43,7 +43,7 @@ def test_few_configurations_stay_few_beside_a_large_ensemble():
     for seed in range(20):
         data = Data(correlator(20, seed) * factor(5000))
         assert data.n_samples == 20
-        assert latrecon.reconstruct(data, "laplace", errors=False).status == "ok"
+        assert latrecon.reconstruct(data, "laplace", "br", errors=False).status == "ok"
 
 
 def test_replicas_and_gaps_are_matched_by_configuration():

@@ -141,21 +141,27 @@ def _panels(
     return np.append(starts[order], edges[-1]), powers[order]
 
 
+def _outwards(steps: Array, origin: int) -> Array:
+    """Values at the edges that are zero at edge `origin`, from their changes over each panel."""
+    below = -np.cumsum(steps[:origin][::-1], axis=0)[::-1]
+    return np.concatenate([below, np.zeros_like(steps[:1]), np.cumsum(steps[origin:], axis=0)])
+
+
 def _twice_integrated(edges: Array, powers: Array) -> Array:
-    """Integrated outwards from where the kernel is least, so that no large constant cancels."""
-    origin, widths = int(np.argmin(powers[:, 0, -1])), np.diff(edges)[:, None]
-    origin += origin == len(powers) - 1
+    """Integrated from the edge that leaves the least constants to cancel: where K has decayed."""
+    widths = np.diff(edges)[:, None]
+    reach = polynomial.polyval(widths[:, 0] / 2, powers[..., -1].T, tensor=False)
 
-    def outwards(steps: Array) -> Array:
-        """Values at the edges, from their changes over each panel."""
-        below = -np.cumsum(steps[:origin][::-1], axis=0)[::-1]
-        return np.vstack([below, np.zeros(steps.shape[1]), np.cumsum(steps[origin:], axis=0)])
+    def lost_digits(origin: int) -> float:
+        cumulative = np.abs(_outwards(reach * widths[:, 0], origin))
+        return float(np.log1p(cumulative[1:] / reach / np.ptp(edges)) @ widths[:, 0])
 
+    origin = min((len(reach), int(np.argmin(reach)), 0), key=lost_digits)
     order = np.arange(1, DEGREE + 2)[:, None]
     rise = widths[:, None] ** order
-    slope = outwards((powers / order * rise).sum(axis=1))
+    slope = _outwards((powers / order * rise).sum(axis=1), origin)
     curved = powers / (order * (order + 1))
-    value = outwards((slope[:-1] + (curved * rise).sum(axis=1)) * widths)
+    value = _outwards((slope[:-1] + (curved * rise).sum(axis=1)) * widths, origin)
     table = np.zeros((len(powers) + 2, DEGREE + 3, powers.shape[2]))
     table[1:, 0], table[1:, 1], table[1:-1, 2:] = value, slope, curved
     table[0, :2] = table[1, :2]
