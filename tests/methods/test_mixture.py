@@ -118,7 +118,7 @@ def test_chains_that_disagree_are_an_error(monkeypatch):
     runs = []
     for energy in (0.5, 0.7):
         sampler, _ = sampler_for(Problem(poles([energy], 1e-3), "laplace", GRID))
-        runs.append(sampler.run([sampler.annealed() for _ in range(2)], 40, 40))
+        runs.append(sampler.run([sampler.start([], []) for _ in range(2)], 40, 40))
         assert sampler.r_hat(runs[-1]) < mixture.WORST_R_HAT
     mixed = Run(np.concatenate([run.components for run in runs]), np.zeros((4, 40, 1)))
     monkeypatch.setattr(Sampler, "run", lambda *_: mixed)

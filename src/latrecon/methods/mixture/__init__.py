@@ -1,6 +1,5 @@
 """A posterior over sums of poles, peaks and thresholds, whose number and kinds are unknown."""
 
-from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -56,7 +55,10 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     least_chi2 = float(np.sum((best - table.target) ** 2))
     announce_compiling()
     sampler = Sampler(table, problem.kernel, least_chi2, options.seed)
-    run, diagnostics = _converged(sampler, options)
+    used = floor.solution > 0
+    poles = system.grid.x[used], (floor.solution * system.grid.weight / system.scale)[used]
+    states = [sampler.start(*poles) for _ in range(options.chains)]
+    run, diagnostics = _converged(sampler, [s for s in states if s is not None], options)
 
     grid, fits = problem.grid, run.fits.reshape(-1, table.target.size)
     one, other = (sampler.masses(half, grid.x, True) for half in np.array_split(run.components, 2))
@@ -92,12 +94,11 @@ def _needed_weight(system: LeastSquares) -> float:
     return needed
 
 
-def _converged(sampler: "Sampler", options: Options) -> tuple["Run", dict[str, float | int | str]]:
-    # Now and then a chain is caught in a form that cannot fit, and another takes its place.
-    tries = (sampler.annealed() for _ in range(2 * options.chains + 2))
-    states = list(islice((state for state in tries if state is not None), options.chains))
+def _converged(
+    sampler: "Sampler", states: list[Array], options: Options
+) -> tuple["Run", dict[str, float | int | str]]:
     if len(states) < options.chains:
-        raise LatreconError("method mixture: its chains found no spectrum that fits; try br or mem")
+        raise LatreconError("method mixture: a chain found no spectrum that fits; try br or mem")
     kept = min(max(KEPT, -(-options.draws // options.chains)), options.sweeps)
     sampler.run(states, options.sweeps // 4, 1)
     sweeps, run = options.sweeps, sampler.run(states, options.sweeps, kept)

@@ -6,6 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+from numpy.polynomial.polynomial import polyval
 
 from latrecon.base.arrays import Array
 from latrecon.methods.mixture import chain
@@ -23,7 +24,7 @@ FIRST_SIGNAL, ANNEALING_FACTOR, ANNEALING_SWEEPS = 10.0, 2.0, 4
 # A chain has caught up once its chi^2 is this close to the least possible, for each direction.
 CAUGHT_UP = 1.6
 # One that has not after so many tries goes back to larger errors, and gives up after the second.
-PATIENCE, MOST_STAGES = 5, 100
+PATIENCE, MOST_STAGES = 5, 60
 # The spectrum is watched through its weight around so many quantiles of the prior on positions.
 WATCHED = 24
 
@@ -57,20 +58,36 @@ class Sampler:
         chain.advance(state, gain, sweeps, time, next(self.seeds), *model, *run)
         return run
 
-    def annealed(self) -> Array | None:
-        """The state of a new chain that fits the data, or None if it found none."""
+    def start(self, poles: Array, weights: Array) -> Array | None:
+        """The state of a new chain that fits the data, or None if it found none.
+
+        It starts empty, which leaves it free to find any kind of spectrum. That fails where a loose
+        normalisation lets f shrink to nothing, and it then starts from the best fit's `poles`.
+        """
         state = np.full((SLOTS + 1, AMPLITUDE + 1), EMPTY)
-        gain, tries = min(FIRST_SIGNAL / self.prior.signal, 1.0), 0
+        if self._annealed(state, min(FIRST_SIGNAL / self.prior.signal, 1.0)):
+            return state
+        table = self.table
+        panel = np.clip(np.searchsorted(table.edges, poles) - 1, 0, len(table.kernel) - 1)
+        reach = polyval(poles - table.edges[panel], table.kernel[panel, :, -1].T, tensor=False)
+        quantiles = np.interp(poles, table.positions, np.linspace(0, 1, table.positions.size))
+        parts = np.broadcast_arrays(0, quantiles.clip(1e-9, 1 - 1e-9), 0.5, *2 * [weights * reach])
+        kept = np.column_stack(parts)[np.argsort(-weights * reach)[:SLOTS]]
+        state[:], state[: len(kept)] = EMPTY, kept
+        return state if self._annealed(state, 1.0) else None
+
+    def _annealed(self, state: Array, gain: float) -> bool:
+        tries = 0
         for _ in range(MOST_STAGES):
             fits = self.advance(state, ANNEALING_SWEEPS, ANNEALING_SWEEPS, gain).fits
             excess = np.sum((fits - self.table.target) ** 2, axis=1).min() - self.least_chi2
             if gain**2 * excess < CAUGHT_UP * self.table.target.size:
                 if gain == 1:
-                    return state
+                    return True
                 gain, tries = min(gain * ANNEALING_FACTOR, 1.0), 0
             elif (tries := tries + 1) % PATIENCE == 0:
                 gain /= ANNEALING_FACTOR**3
-        return None
+        return False
 
     def run(self, states: list[Array], sweeps: int, draws: int) -> Run:
         runs = [self.advance(state, sweeps, draws) for state in states]
