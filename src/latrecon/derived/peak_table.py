@@ -86,6 +86,9 @@ class PeakTable:
         spectrum = self.spectrum
         central = np.array(self._maxima[candidate.top][:3])
         if not spectrum.has_errors:
+            # Maxima that are demanded only together share one row.
+            whole = slice(candidate.first, candidate.last + 1)
+            central[2] = spectrum.weight[whole] @ spectrum.estimate.value[whole]
             if spectrum.is_posterior:
                 central = self._measured(candidate, central)[0]
             return ListedPeak._make([*central, *[np.nan] * 4, candidate.significance])
