@@ -19,8 +19,8 @@ from benchmarks.timing import timed
 from latrecon.methods import NAMES
 
 PDF = {"name": "pdf_population", "index": 7, "part": "report"}
-SPECTRUM = {"name": "spectrum_population", "index": 5, "part": "report"}
-ON_SPECTRA = ("br", "mem", "gp", "hlt", "bounds")
+SPECTRUM = {"name": "spectrum_population", "index": 1, "part": "report"}
+ON_SPECTRA = ("mixture", "br", "mem", "gp", "hlt", "bounds")
 
 
 def milliseconds(work):

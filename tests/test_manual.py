@@ -30,6 +30,14 @@ def test_the_options_page_is_current(capsys):
     assert capsys.readouterr().out in (ROOT / "docs/methods/options.md").read_text()
 
 
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/questions/*.md")), ids=lambda p: p.name)
+def test_the_worked_example_of_each_question_runs(page, tmp_path, monkeypatch, capsys):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", page.read_text(), re.DOTALL)[1], {})
+    assert capsys.readouterr().out
+
+
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_python_example_runs(page, tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(ROOT / "examples")

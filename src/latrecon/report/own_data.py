@@ -20,8 +20,8 @@ MOST_PEAKS = 3
 _POPULATIONS = {
     "pdf": "smooth PDFs of one sign (nucleon, pion and vanishing shapes, some with shoulders or "
     "ripples), each scaled to the size of your data",
-    "spectrum": "spectra of one sign (poles, resonances, thresholds and transport peaks), each "
-    "moved, stretched and tilted until its data fall as yours do",
+    "spectrum": "spectra of one sign (poles, resonances, continua and transport peaks, in ten "
+    "families), each moved, stretched and tilted until its data fall as yours do",
 }
 # Where a truth's signal-to-noise ratio is compared with the user's.
 _MATCHED = {"pdf": "overall", "spectrum": "at its worst point"}
