@@ -1,7 +1,8 @@
 """What a method returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,24 @@ from latrecon.base.arrays import Array
 LEVELS = (0.68, 0.95)
 # Half-widths of those levels for a normal distribution, in standard deviations.
 SIGMAS = np.array([0.994457883209753, 1.959963984540054])
+
+
+class ListedPeak(NamedTuple):
+    position: float
+    # Half width at half maximum.
+    width: float
+    weight: float
+    position_error: float
+    width_error: float
+    weight_error: float
+    # Where the data allow a pole, the most that the width can be; NaN where they resolve it.
+    width_limit: float
+    # The root of the chi^2 that it costs to do without the peak; NaN if that is not known.
+    significance: float
+
+
+# The variables of a result that hold a method's own table of peaks.
+PEAK_COLUMNS = tuple(f"peak_{name}" for name in ListedPeak._fields)
 
 
 @dataclass
@@ -52,6 +71,27 @@ class Estimate:
     diagnostics: dict[str, float | int | str] = field(default_factory=dict)
     # Further variables of the result, as name: (dimensions, values).
     extras: dict[str, tuple[tuple[str, ...], np.ndarray]] = field(default_factory=dict)
+
+    def list_peaks(self, rows: Sequence[ListedPeak]) -> None:
+        """Give the method's own table of peaks, in ascending order.
+
+        `derived.peaks` and the scores of a study then use it, and measure none on the curve. A pole
+        has 0 for its width, that width's error and its limit. Further columns may be added to
+        `extras` along the dimension "peak".
+        """
+        columns = np.reshape(rows, (-1, len(PEAK_COLUMNS))).T
+        self.extras["peak"] = ("peak",), np.arange(len(rows))
+        for name, column in zip(PEAK_COLUMNS, columns, strict=True):
+            self.extras[name] = ("peak",), column
+
+    @property
+    def listed_peaks(self) -> list[ListedPeak] | None:
+        """The method's own table of peaks, if it gave one."""
+        if PEAK_COLUMNS[0] not in self.extras:
+            return None
+        rows = np.transpose([self.extras[name][1] for name in PEAK_COLUMNS])
+        # Results that were joined along a new dimension are padded with NaN.
+        return [ListedPeak._make(row) for row in rows if np.isfinite(row[0])]
 
     def reject(self, reason: str) -> None:
         """Mark the estimate as a poor fit, for `reason`."""

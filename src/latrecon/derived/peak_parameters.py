@@ -5,17 +5,19 @@ import xarray as xr
 
 from latrecon.base.errors import LatreconError
 from latrecon.derived.likelihood import Likelihood
-from latrecon.derived.peak_table import ListedPeak, PeakTable
+from latrecon.derived.peak_table import PeakTable
 from latrecon.derived.potential_errors import potential_of
 from latrecon.derived.spectrum import Spectrum
 from latrecon.derived.stored import stored_estimate
+from latrecon.estimate import ListedPeak
 
 
 def peaks(result: xr.Dataset, undemanded: bool = False) -> xr.Dataset:
     """Position, half width, weight and significance of each peak that the data demand.
 
     Each of the first three has an error. Where the data allow a pole, `resolved` is false and
-    `width_limit` is the most that the width can be.
+    `width_limit` is the most that the width can be. A method that fits the peaks' parameters,
+    such as `poles`, lists its own.
 
     Args:
         result: What `latrecon.reconstruct` returns for a spectrum.

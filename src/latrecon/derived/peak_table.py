@@ -1,7 +1,6 @@
 """The peaks of a spectrum, with errors that allow for other spectra that fit the data as well."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,26 +11,13 @@ from latrecon.derived.peak_finding import FoundPeak, find_peaks, peak_ranges
 from latrecon.derived.peak_profile import allowed_peaks
 from latrecon.derived.peak_shifts import looks_unresolved, shifted_errors
 from latrecon.derived.spectrum import Spectrum
+from latrecon.estimate import ListedPeak
 
 # A peak that is in fewer than this share of a posterior's draws is measured as for other methods.
 _IN_MOST_DRAWS = 0.5
 # A maximum with less than this share of the best fit's weight is one ripple of a broad peak. The
 # fit's values are listed in its place, as they are where the data refuse the curve's position.
 _FRAGMENT = 0.5
-
-
-class ListedPeak(NamedTuple):
-    position: float
-    # Half width at half maximum.
-    width: float
-    weight: float
-    position_error: float
-    width_error: float
-    weight_error: float
-    # Where the data allow a pole, the most that the width can be; NaN where they resolve it.
-    width_limit: float
-    # The root of the chi^2 that it costs to do without the peak; NaN if that is not known.
-    significance: float
 
 
 class PeakTable:
@@ -64,6 +50,8 @@ class PeakTable:
 
     def rows(self, undemanded: bool = False) -> list[ListedPeak]:
         """One for each peak that the data demand, and with `undemanded` for the others too."""
+        if (own := self.spectrum.estimate.listed_peaks) is not None:
+            return own
         if self.spectrum.likelihood is not None:
             return [self._listed(candidate) for candidate in self._candidates(undemanded)]
         return self._untested_rows() if undemanded else []

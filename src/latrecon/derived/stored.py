@@ -2,12 +2,13 @@
 
 import xarray as xr
 
-from latrecon.estimate import Estimate
+from latrecon.estimate import PEAK_COLUMNS, Estimate
 
 _CURVES = ("value", "stat", "syst", "draws", "noise_draws", "variants")
 
 
 def stored_estimate(result: xr.Dataset) -> Estimate:
-    """Its curves, with the result's attributes as the diagnostics."""
+    """Its curves and peaks, with the result's attributes as the diagnostics."""
     curves = {name: result[name].values for name in _CURVES if name in result}
-    return Estimate(**curves, diagnostics=dict(result.attrs))  # type: ignore[arg-type]
+    table = {name: (("peak",), result[name].values) for name in PEAK_COLUMNS if name in result}
+    return Estimate(**curves, extras=table, diagnostics=dict(result.attrs))  # type: ignore[arg-type]
