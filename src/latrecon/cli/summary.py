@@ -41,10 +41,26 @@ def of_result(label: str, result: xr.Dataset) -> str:
     lines += [f"  {remark}" for remark in remarks(result.attrs, ON_FIT)]
     if result.attrs.get("equals_default_model"):
         lines.append("  the default model fits the data as it is, and is the answer")
-    if result.attrs["smeared"]:
-        return "\n".join(lines + _smeared_values(result))
-    lines += {"pdf": _moments, "spectrum": _peaks}[result.attrs["family"]](result)
+    lines += _named_values(result, "parameter") + _named_values(result, "unknown")
+    if "summary" in result.attrs:
+        lines += [f"  {line}" for line in result.attrs["summary"].splitlines()]
+    elif result.attrs["smeared"]:
+        lines += _smeared_values(result)
+    else:
+        lines += {"pdf": _moments, "spectrum": _peaks}[result.attrs["family"]](result)
     return "\n".join(lines)
+
+
+def _named_values(result: xr.Dataset, dim: str) -> list[str]:
+    """The parameters of a fit, or the linear unknowns, which a smeared result leaves as NaN."""
+    if f"{dim}_value" not in result:
+        return []
+    columns = (result[name].values for name in (dim, f"{dim}_value", f"{dim}_error"))
+    return [
+        f"  {name} = {with_error(value, error)}"
+        for name, value, error in zip(*columns, strict=True)
+        if not np.isnan(value)
+    ]
 
 
 def _smeared_values(result: xr.Dataset) -> list[str]:
