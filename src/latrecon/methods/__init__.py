@@ -35,6 +35,11 @@ class Method:
         """The kinds of kernel that it takes; a module narrows them by setting FAMILIES."""
         return getattr(self.module, "FAMILIES", get_args(Family))
 
+    @property
+    def takes_matrices(self) -> bool:
+        """Whether it fits all elements of a matrix of correlators; a module sets MATRICES."""
+        return getattr(self.module, "MATRICES", False)
+
     def __call__(self, problem: Problem, errors: bool = True) -> Estimate:
         """The estimate, with its bands, prediction, p-value and status filled in."""
         if problem.kernel.family not in self.families:

@@ -1,7 +1,7 @@
 """Measured numbers with their covariance."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from latrecon.base.arrays import Array, finite_array
 from latrecon.base.errors import LatreconError
 from latrecon.problem.labels import PART, Labels, checked_labels, labels_at, subdivided
+from latrecon.problem.matrices import flattened, symmetrised
 from latrecon.problem.samples import MAX_SAMPLED_POINTS, SampleKind, averaged
 from latrecon.problem.sets import Origin, join
 
@@ -98,6 +99,7 @@ class Data:
         bin_size: int | None = None,
         *,
         labels: Mapping[str, Any] | None = None,
+        sources: Sequence[str] | None = None,
     ) -> "Data":
         """Data from an array of (sample, point), or from a DataArray and its dimension's name.
 
@@ -105,10 +107,17 @@ class Data:
         samples is measured and allowed for. With `bin_size`, that many consecutive samples are
         averaged instead, and the bins are taken as independent. `labels` and complex numbers are
         as in `Data`.
+
+        Samples of (sample, point, i, j) are a matrix of correlators. It is symmetrised, and has a
+        row for each point and i <= j, with the labels `i` and `j`. `sources` names its sources.
         """
         from latrecon.problem.foreign_data import labelled_samples
 
         points, samples = labelled_samples(points, samples)
+        if _dimensions(samples) == 4:
+            points, samples, labels = flattened(points, np.asanyarray(samples), labels, "samples")
+            rows = cls.from_samples(points, samples, kind, bin_size, labels=labels)
+            return symmetrised(rows, sources)
         if _is_complex(samples):
             points, samples, labels = _real_rows(points, samples, labels, "samples", 2)
         values = finite_array(samples, "samples", 2)
@@ -162,6 +171,34 @@ class Data:
             part.slope = self.slope.take(rows) if len(self.slope) == len(self) else None
         return part
 
+    def combined(self, target: np.ndarray, weight: Array, labels: Labels) -> "Data":
+        """Sums of rows at one point: each is added, times its `weight`, to the row `target`.
+
+        Rows with a negative `target` are left out. A sum has the `labels` of its first row.
+        """
+        used = np.flatnonzero(target >= 0)
+        first = used[np.unique(target[used], return_index=True)[1]]
+        total = partial(summed, target, weight)
+        spread = correlation = None
+        if self._spread is not None:
+            norm = np.linalg.norm(self._spread, axis=1)
+            spread = total(self._spread * (self.error / np.where(norm > 0, norm, 1.0))[:, None])
+            error = np.linalg.norm(spread, axis=1)
+        elif self.correlation is None:
+            error = np.sqrt(summed(target, weight**2, self.error**2))
+        else:
+            cov = total(total(self.cov).T)
+            # Rounding may leave a difference of equal rows with a variance just below zero.
+            error = np.sqrt(np.diag(cov).clip(0.0))
+            scale = np.where(error > 0, error, np.inf)
+            correlation = (cov + cov.T) / 2 / scale / scale[:, None]
+            np.fill_diagonal(correlation, 1.0)
+        other = self._with(self.points[first], total(self.mean), error)
+        other.labels, other._spread = labels_at(labels, first), spread
+        if spread is None:
+            other.correlation = correlation
+        return other
+
     def scaled(self, factor: float, point_factor: float = 1.0) -> "Data":
         """The same data in other units."""
         other = self._with(self.points * point_factor, self.mean * factor, self.error * abs(factor))
@@ -211,6 +248,22 @@ def _unpack(thing: Any) -> Any:
     from latrecon.problem.foreign_data import unpack
 
     return unpack(thing)
+
+
+def summed(target: np.ndarray, weight: Array, values: Array) -> Array:
+    """The sums of `Data.combined`, of any `values` with a row for each datum."""
+    used = target >= 0
+    targets, row = np.unique(target[used], return_inverse=True)
+    total = np.zeros((targets.size, *values.shape[1:]))
+    np.add.at(total, row, (values[used].T * weight[used]).T)
+    return total
+
+
+def _dimensions(values: Any) -> int:
+    try:
+        return np.ndim(values)
+    except ValueError:  # A ragged list, which `finite_array` explains.
+        return 0
 
 
 def _is_complex(values: Any) -> bool:

@@ -10,8 +10,9 @@ import numpy as np
 
 from latrecon.base.arrays import Array
 from latrecon.problem.covariance import whitening
-from latrecon.problem.data import Data
+from latrecon.problem.data import Data, summed
 from latrecon.problem.kernels import Kernel
+from latrecon.problem.matrices import diagonal_sum, is_matrix, without_elements
 from latrecon.problem.sets import rows_by_set, split
 
 SIZE = 1200
@@ -51,6 +52,10 @@ def default_grid(data: Data, kernel: Kernel, unknowns: Array | None = None) -> A
     unknowns = np.empty((len(data), 0)) if unknowns is None else unknowns
     if data.sets:
         return _grid_of_sets(data, kernel, unknowns)
+    if is_matrix(data):
+        diagonal = diagonal_sum(data)
+        unknowns = summed(*diagonal, unknowns)
+        data = data.combined(*diagonal, without_elements(data.labels))
     kernel = kernel.for_labels(data.labels)
     if (fixed := kernel.default_grid(data.points)) is not None:
         return fixed

@@ -14,6 +14,8 @@ Labels = dict[str, np.ndarray]
 
 # The labels that the package sets: "re" or "im" in complex data, and 0, 1, ... in joined data.
 PART, SET = "part", "set"
+# The row and column of an element of a matrix of correlators, counted from 0.
+ELEMENT = ("i", "j")
 
 
 def checked_labels(labels: Mapping[str, Any], size: int) -> Labels:
@@ -34,6 +36,14 @@ def checked_labels(labels: Mapping[str, Any], size: int) -> Labels:
         checked[name] = np.broadcast_to(values, size)
     if PART in checked and not set(checked[PART]) <= {"re", "im"}:
         raise LatreconError(f'the label {PART} says which part a row is, and is "re" or "im"')
+    if all(name in checked and checked[name].dtype.kind != "U" for name in ELEMENT):
+        for name in ELEMENT:
+            if (checked[name] % 1).any() or checked[name].min() < 0:
+                raise LatreconError(
+                    "the labels i and j number the elements of a matrix as 0, 1, 2, ...; "
+                    "rename them if they mean something else"
+                )
+            checked[name] = np.broadcast_to(checked[name].astype(int), size)
     return checked
 
 
