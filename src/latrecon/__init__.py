@@ -7,6 +7,7 @@ from latrecon.base.lazy import exported
 from latrecon.base.version import __version__
 
 if TYPE_CHECKING:
+    from latrecon.api.comparison import compare
     from latrecon.api.mock_data import mock
     from latrecon.api.reconstruction import reconstruct
     from latrecon.figures.result import plot
@@ -18,6 +19,7 @@ __all__ = [
     "Data",
     "LatreconError",
     "__version__",
+    "compare",
     "mock",
     "plot",
     "plot_stability",
@@ -27,6 +29,7 @@ __all__ = [
 __getattr__ = exported(
     __name__,
     {
+        "api.comparison": ("compare",),
         "api.mock_data": ("mock",),
         "api.reconstruction": ("reconstruct",),
         "derived": (),

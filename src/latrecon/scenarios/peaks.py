@@ -1,5 +1,6 @@
 """A list of poles, Gaussians and Lorentzians."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -68,13 +69,21 @@ class Options(KernelOptions):
 
 
 def truth(options: Options) -> Truth:
-    peaks = tuple(sorted(Peak(p.position, p.weight, p.width) for p in options.peaks))
+    distribution, peaks = distribution_of(options.peaks, options.support)
+    return kernel_truth(options, distribution, options.support, peaks=peaks)
+
+
+def distribution_of(
+    listed: Sequence[PeakOptions], support: tuple[float, float]
+) -> tuple[Distribution, tuple[Peak, ...]]:
+    """The sum of the `listed` peaks, cut off at the ends of `support`, and the peaks in order."""
+    peaks = tuple(sorted(Peak(p.position, p.weight, p.width) for p in listed))
     poles = tuple(peak for peak in peaks if not peak.width)
-    broad = [peak for peak in options.peaks if peak.width]
+    broad = [peak for peak in listed if peak.width]
     if not broad:
-        return kernel_truth(options, Distribution(poles=poles), options.support)
+        return Distribution(poles=poles), peaks
     edges = [peak.position + side * peak.width * _OFFSETS for peak in broad for side in (-1, 1)]
-    panels = np.unique(np.clip(np.concatenate([*edges, options.support]), *options.support))
+    panels = np.unique(np.clip(np.concatenate([*edges, support]), *support))
     nodes, weights = gauss_rule(panels, 10)
     heights = [peak.weight / (peak.profile(nodes) @ weights) for peak in broad]
 
@@ -82,5 +91,4 @@ def truth(options: Options) -> Truth:
         terms = (height * peak.profile(x) for height, peak in zip(heights, broad, strict=True))
         return sum(terms, np.zeros_like(x))
 
-    distribution = Distribution(function, panels, poles)
-    return kernel_truth(options, distribution, options.support, peaks=peaks)
+    return Distribution(function, panels, poles), peaks

@@ -1,0 +1,77 @@
+"""How true `compare` is: `python benchmarks/compare.py DRAWS [WORD ...]`.
+
+Words pick the cases whose names hold them. Draws alternate between independent and correlated noise.
+"""
+
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+
+import latrecon
+
+NAMES = ("shift", "broadening", "survival")
+NOISE = 2e-4
+
+
+def thermal(**options):
+    return {"name": "thermal_peak", **options}
+
+
+def levels(*positions, shift=0.0):
+    first, *others = positions
+    return {"name": "peaks", "peaks": [{"position": x} for x in (first + shift, *others)]}
+
+
+def bosonic(extent):
+    return {"name": "bosonic", "extent": extent}
+
+
+TOWER = (0.5, 0.8, 1.05, 1.3, 1.55, 1.8, 2.2)
+# The cold scenario, the hot one, and the true shift, broadening and survival.
+CASES = {
+    "unchanged poles": (levels(0.5, 1.2), levels(0.5, 1.2), (0, 0, 1)),
+    "unchanged tower": (levels(*TOWER), levels(*TOWER), (0, 0, 1)),
+    "unchanged pole, continuum": (thermal(), thermal(), (0, 0, 1)),
+    "unchanged broad peak": (thermal(width=0.05), thermal(width=0.05), (0, 0, 1)),
+    "unchanged bosonic": (thermal(kernel=bosonic(72)), thermal(kernel=bosonic(24)), (0, 0, 1)),
+    "shifted poles": (levels(0.5, 1.2), levels(0.5, 1.2, shift=0.03), (0.03, 0, 1)),
+    "shifted tower": (levels(*TOWER), levels(*TOWER, shift=-0.03), (-0.03, 0, 1)),
+    "shifted pole, continuum": (thermal(), thermal(shift=0.03), (0.03, 0, 1)),
+    "shifted broad peak": (thermal(width=0.05), thermal(width=0.05, shift=-0.03), (-0.03, 0, 1)),
+    "continuum alone": (thermal(), thermal(threshold=0.85, continuum=2), (0, 0, 1)),
+    "broadened": (thermal(), thermal(broadening=0.08), (0, 0.08, 1)),
+    "all at once": (
+        thermal(),
+        thermal(shift=-0.03, broadening=0.05, survival=0.6, threshold=0.85),
+        (-0.03, 0.05, 0.6),
+    ),
+    "limit: Lorentzian": (thermal(), thermal(broadening=0.02, shape="lorentzian"), (0, 0.02, 1)),
+    "limit: threshold at 0.6": (thermal(), thermal(threshold=0.6), (0, 0, 1)),
+}
+
+
+def one_draw(cold, hot, truth, draw):
+    model = ("relative", "correlated")[draw % 2]
+    first = latrecon.mock(cold, np.arange(1, 33), NOISE, 2 * draw, model)
+    second = latrecon.mock(hot, np.arange(1, 13), NOISE, 2 * draw + 1, model)
+    start = time.process_time()
+    change = latrecon.compare(first, second, [one.get("kernel", "laplace") for one in (cold, hot)])
+    row = {"seconds": time.process_time() - start, "p<0.05": float(change["p_value"]) < 0.05}
+    for name, true, unchanged in zip(NAMES, truth, (0, 0, 1), strict=True):
+        value, error = float(change[name]), float(change[f"{name}_error"])
+        row[f"{name[:5]} error"] = error
+        row[f"{name[:5]} covered"] = abs(value - true) <= 2 * error
+        row[f"{name[:5]} seen"] = abs(value - unchanged) > 2 * error
+    return row | {"poor fit": change["status"].item() != "ok"}
+
+
+if __name__ == "__main__":
+    draws, words = int(sys.argv[1]), sys.argv[2:] or [""]
+    means = {
+        name: pd.DataFrame(one_draw(*case, 1000 * n + draw) for draw in range(draws)).mean()
+        for n, (name, case) in enumerate(CASES.items())
+        if any(word in name for word in words)
+    }
+    print(pd.DataFrame(means).T.round(3).to_string())
