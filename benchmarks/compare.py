@@ -1,6 +1,6 @@
 """How true `compare` is: `python benchmarks/compare.py DRAWS [WORD ...]`.
 
-Words pick the cases whose names hold them. Draws alternate between independent and correlated noise.
+Words pick the cases by name. Draws alternate between independent and correlated noise.
 """
 
 import sys
@@ -37,7 +37,8 @@ CASES = {
     "unchanged broad peak": (thermal(width=0.05), thermal(width=0.05), (0, 0, 1)),
     "unchanged bosonic": (thermal(kernel=bosonic(72)), thermal(kernel=bosonic(24)), (0, 0, 1)),
     "shifted poles": (levels(0.5, 1.2), levels(0.5, 1.2, shift=0.03), (0.03, 0, 1)),
-    "shifted tower": (levels(*TOWER), levels(*TOWER, shift=-0.03), (-0.03, 0, 1)),
+    "shifted tower, up": (levels(*TOWER), levels(*TOWER, shift=0.03), (0.03, 0, 1)),
+    "shifted tower, down": (levels(*TOWER), levels(*TOWER, shift=-0.03), (-0.03, 0, 1)),
     "shifted pole, continuum": (thermal(), thermal(shift=0.03), (0.03, 0, 1)),
     "shifted broad peak": (thermal(width=0.05), thermal(width=0.05, shift=-0.03), (-0.03, 0, 1)),
     "continuum alone": (thermal(), thermal(threshold=0.85, continuum=2), (0, 0, 1)),
@@ -46,6 +47,11 @@ CASES = {
         thermal(),
         thermal(shift=-0.03, broadening=0.05, survival=0.6, threshold=0.85),
         (-0.03, 0.05, 0.6),
+    ),
+    "bosonic, all at once": (
+        thermal(kernel=bosonic(72)),
+        thermal(kernel=bosonic(24), shift=0.03, broadening=0.05, survival=0.8, threshold=0.9),
+        (0.03, 0.05, 0.8),
     ),
     "limit: Lorentzian": (thermal(), thermal(broadening=0.02, shape="lorentzian"), (0, 0.02, 1)),
     "limit: threshold at 0.6": (thermal(), thermal(threshold=0.6), (0, 0, 1)),
@@ -64,6 +70,8 @@ def one_draw(cold, hot, truth, draw):
         row[f"{name[:5]} error"] = error
         row[f"{name[:5]} covered"] = abs(value - true) <= 2 * error
         row[f"{name[:5]} seen"] = abs(value - unchanged) > 2 * error
+    low, high = change["shift_range"].values
+    row |= {"range covers": low <= truth[0] <= high, "range sees": not low <= 0 <= high}
     return row | {"poor fit": change["status"].item() != "ok"}
 
 

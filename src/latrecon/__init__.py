@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from latrecon.api.comparison import compare
     from latrecon.api.mock_data import mock
     from latrecon.api.reconstruction import reconstruct
+    from latrecon.figures.change import plot_change
     from latrecon.figures.result import plot
     from latrecon.figures.stability import plot_stability
     from latrecon.problem.data import Data
@@ -22,6 +23,7 @@ __all__ = [
     "compare",
     "mock",
     "plot",
+    "plot_change",
     "plot_stability",
     "read",
     "reconstruct",
@@ -33,6 +35,7 @@ __getattr__ = exported(
         "api.mock_data": ("mock",),
         "api.reconstruction": ("reconstruct",),
         "derived": (),
+        "figures.change": ("plot_change",),
         "figures.result": ("plot",),
         "figures.stability": ("plot_stability",),
         "problem.data": ("Data",),

@@ -12,6 +12,7 @@ from latrecon.base.version import __version__
 
 COMMANDS = {
     "reconstruct": "turn a data file into f(x) with error bands",
+    "compare": "find how a peak changes between a cold and a hot data file",
     "methods": "list the methods, or the options of one",
     "init": "write a commented config.yaml and cluster profiles into a folder",
     "run": "run the studies of config.yaml, which compare methods on mock data",

@@ -10,9 +10,14 @@ from numpy.typing import ArrayLike
 
 from latrecon.api.comparison.closure import closure_scores
 from latrecon.api.comparison.dataset import change_dataset
-from latrecon.api.comparison.matching import check_normalisation, check_times, kernel_pair
+from latrecon.api.comparison.matching import (
+    check_normalisation,
+    check_order,
+    check_times,
+    kernel_pair,
+)
 from latrecon.api.comparison.pair import Pair
-from latrecon.api.comparison.peak_change import Below, peak_change
+from latrecon.api.comparison.peak_change import Below, fits_of
 from latrecon.api.comparison.reference import reference_of
 from latrecon.api.comparison.window import peak_window
 from latrecon.base.arrays import Array, finite_array
@@ -65,6 +70,7 @@ def compare(
     if below not in get_args(Below):
         raise LatreconError(unknown_name("choice of below", below, get_args(Below)))
     kernels, solver = kernel_pair(kernel), load_method(method)
+    check_order(cold, hot, kernels)
     with _about("cold"):
         cold = select(cold, kernels[0], t_min, t_max)
     with _about("hot"):
@@ -86,7 +92,7 @@ def compare(
         raise LatreconError(f"the cold data have no weight in the window [{low:g}, {high:g}]")
     reference = reference_of(pair)
     check_normalisation(second.mean / reference.mean)
-    change = change_dataset(peak_change(pair, (low, high), below), reference)
+    change = change_dataset(fits_of(pair, (low, high), below), reference)
     return change.assign(closure_scores(pair, (low, high), below, closure)) if closure else change
 
 

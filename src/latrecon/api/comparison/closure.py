@@ -5,7 +5,7 @@ import copy
 import numpy as np
 
 from latrecon.api.comparison.pair import Pair
-from latrecon.api.comparison.peak_change import SHIFT, SURVIVAL, Below, peak_change
+from latrecon.api.comparison.peak_change import SHIFT, SURVIVAL, Below, fits_of
 from latrecon.api.comparison.quantities import Change, measured_change
 from latrecon.base.arrays import Array
 from latrecon.problem.problem import Problem
@@ -14,7 +14,9 @@ from latrecon.problem.problem import Problem
 _SEEN_AT = 3.0
 
 
-def closure_scores(pair: Pair, window: tuple[float, float], below: Below, draws: int) -> dict[str, float]:
+def closure_scores(
+    pair: Pair, window: tuple[float, float], below: Below, draws: int
+) -> dict[str, float]:
     """Compare mock pairs made from the cold spectrum: `draws` unchanged, and as many shifted."""
     rng = np.random.default_rng(0)
     inside = (pair.nodes >= window[0]) & (pair.nodes <= window[1])
@@ -26,7 +28,7 @@ def closure_scores(pair: Pair, window: tuple[float, float], below: Below, draws:
             Pair(_redrawn(pair.cold, cold, rng), _redrawn(pair.hot, hot, rng), pair.nodes)
             for _ in range(draws)
         )
-        return [measured_change(peak_change(mock, window, below)) for mock in mocks]
+        return [measured_change(fits_of(mock, window, below)) for mock in mocks]
 
     unchanged = changes(0.0)
     false = [(np.abs(one.value) > 2 * one.error)[:SURVIVAL].any() for one in unchanged]

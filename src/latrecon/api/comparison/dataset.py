@@ -13,9 +13,7 @@ from latrecon.base.version import FORMAT_VERSION, __version__
 from latrecon.problem.fit_quality import POOR_FIT
 
 
-def change_dataset(
-    fits: PeakChange, reference: Reference
-) -> xr.Dataset:
+def change_dataset(fits: PeakChange, reference: Reference) -> xr.Dataset:
     """Measure the change, and label it. The points are those of the folded hot data."""
     change, pair = measured_change(fits), fits.pair
     best, hot, window = change.fit, pair.hot, fits.window

@@ -39,6 +39,17 @@ def kernel_pair(spec: Any) -> tuple[Kernel, Kernel]:
     return cold, hot
 
 
+def check_order(cold: Data, hot: Data, kernels: tuple[Kernel, Kernel]) -> None:
+    """Refuse sets that are in the other order than their extents."""
+    if not (isinstance(cold, Data) and isinstance(hot, Data)):
+        raise LatreconError("compare takes two latrecon.Data: the cold set, and the hot one")
+    if cold.points.max() <= kernels[1].t_range[1] < hot.points.max() <= kernels[0].t_range[1]:
+        raise LatreconError(
+            f"the hot times reach {hot.points.max():g}, which suits the cold extent and not the "
+            f"hot one, so the sets seem to be swapped; {_ORDER}"
+        )
+
+
 def places_among(times: Array, known: Array) -> np.ndarray:
     """For each of `times`, its place in `known`, or -1."""
     order = np.argsort(known)

@@ -145,7 +145,9 @@ class PeakChange:
             slopes[-here.size :, place] = (moved - here) / nudge.sum()
         # Counted from its least value, each parameter is one more amplitude >= 0.
         room = (fit.change - self._least)[free]
-        chi2, found = positive_fit(np.hstack([slopes, fit.columns]), self.pair.target + slopes @ room)
+        chi2, found = positive_fit(
+            np.hstack([slopes, fit.columns]), self.pair.target + slopes @ room
+        )
         step = np.zeros(3)
         step[free] = found[: len(free)] - room
         return step, chi2
@@ -178,7 +180,7 @@ class PeakChange:
                 return
 
 
-def peak_change(pair: Pair, window: tuple[float, float], below: Below) -> PeakChange:
+def fits_of(pair: Pair, window: tuple[float, float], below: Below) -> PeakChange:
     """The fits, with weight below the window where `below` allows it.
 
     A little of it mimics a broadening, so `auto` allows it only where the data demand it, or where
