@@ -1,6 +1,6 @@
 """`reconstruct`: from data to a result."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import xarray as xr
 from numpy.typing import ArrayLike
@@ -13,6 +13,7 @@ from latrecon.problem.fit_quality import MisfitError
 from latrecon.problem.folding import select
 from latrecon.problem.kernels import KernelSpec, load_kernel
 from latrecon.problem.problem import Problem
+from latrecon.problem.projection import for_method
 from latrecon.problem.unknowns import Unknown
 
 
@@ -26,6 +27,8 @@ def reconstruct(
     t_min: float | None = None,
     t_max: float | None = None,
     unknowns: Mapping[str, Unknown] | None = None,
+    state: int | None = None,
+    gevp_times: Sequence[float] | None = None,
 ) -> xr.Dataset:
     """Estimate f on `grid` from data = int kernel(t, x) f(x) dx.
 
@@ -36,11 +39,15 @@ def reconstruct(
     list of kernels, or one for all sets. `unknowns={name: (column, width)}` adds c column to the
     model, with the prior c = 0 +- width; a column is a number, an array, or a function of t and
     labels.
+
+    `poles` fits a matrix of correlators whole. The other methods get the correlator of one
+    `state`, by default 0, projected with the GEVP's vector at `gevp_times=(t0, t1)`.
     """
     kernel = load_kernel(kernel)
     data = select(data, kernel, t_min, t_max)
+    solver = load_method(RECOMMENDED[kernel.family] if method is None else method)
+    data = for_method(data, kernel, solver.takes_matrices, state, gevp_times)
     problem = Problem(data, kernel, grid, sum_rules, unknowns)
-    solver = load_method(RECOMMENDED[problem.kernel.family] if method is None else method)
     try:
         estimate = solver(problem, errors)
     except MisfitError as error:

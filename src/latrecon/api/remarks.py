@@ -7,9 +7,14 @@ import numpy as np
 import xarray as xr
 
 # The attributes that hold such text, and the heading of each.
-ON_DATA = {"left_out": "left out", "autocorrelation_treatment": "autocorrelation"}
+ON_DATA = {
+    "sources": "symmetrised matrix of the sources",
+    "times_remark": "times",
+    "left_out": "left out",
+    "autocorrelation_treatment": "autocorrelation",
+}
 ON_PROBLEM = {"merged": "merged", "covariance_treatment": "covariance"}
-ON_FIT = {"reason": "poor fit", "default_model_remark": "default model"}
+ON_FIT = {"projection": "projected", "reason": "poor fit", "default_model_remark": "default model"}
 
 
 def remarks(attrs: Mapping[Any, Any], headings: Mapping[str, str]) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
@@ -30,8 +31,13 @@ def write_results(results: Mapping[str, xr.Dataset], path: Path) -> None:
     root = xr.Dataset(coords={"method": list(results)})
     if solved:
         parts = [result[_OWN + _SHARED] for result in solved.values()]
+        for dim in ("x", "point"):
+            # A matrix and its projection differ in both, and each then has them in its group only.
+            if any(not np.array_equal(part[dim], parts[0][dim]) for part in parts):
+                parts = [part.drop_dims(dim) for part in parts]
+        own = [name for name in _OWN if name in parts[0]]
         labels = xr.DataArray(list(solved), dims="method", name="method")
-        stacked = xr.concat(parts, labels, _OWN, join="exact", combine_attrs="drop_conflicts")
+        stacked = xr.concat(parts, labels, own, join="exact", combine_attrs="drop_conflicts")
         root = stacked.reindex({"method": list(results)})
     root["status"] = "method", [result["status"].item() for result in results.values()]
     root["reason"] = "method", [result.attrs.get("reason", "") for result in results.values()]

@@ -17,6 +17,7 @@ from latrecon.estimate import Estimate
 from latrecon.options import Spec, load_module
 from latrecon.problem.fit_quality import POOR_FIT, p_value
 from latrecon.problem.kernels import Family
+from latrecon.problem.matrices import is_matrix
 from latrecon.problem.problem import Problem
 
 NAMES = tuple(file.name for file in pkgutil.iter_modules(__path__) if not file.name.startswith("_"))
@@ -44,6 +45,10 @@ class Method:
         """The estimate, with its bands, prediction, p-value and status filled in."""
         if problem.kernel.family not in self.families:
             problem.require_family(self.families[0], self.name)
+        if is_matrix(problem.data) and not self.takes_matrices:
+            raise LatreconError(
+                f"method {self.name} takes no matrix; latrecon.reconstruct projects one for it"
+            )
         try:
             estimate: Estimate = self.module.solve(problem, self.options, errors)
         except np.linalg.LinAlgError as error:

@@ -33,6 +33,9 @@ class Data:
     `mean` may be an array of gvars, a pyerrors Corr or list of Obs, or an xarray Dataset with
     `mean` and `error` or `cov`. These bring their errors, and may be passed alone: the points are
     then the Dataset's coordinate, or 0, 1, 2, ...
+
+    A `mean` of (point, i, j), or a matrix Corr, is a matrix of correlators, as in `from_samples`.
+    `error` has its shape, and `cov` is that of the flattened `mean`.
     """
 
     def __init__(
@@ -49,6 +52,10 @@ class Data:
     ) -> None:
         self.sets: tuple[Origin, ...] = ()
         self.attrs = dict(attrs or {})
+        if _holds_matrices(points if mean is None else mean):
+            rows = _matrix_rows(points, mean, error, cov, labels, n_samples, self.attrs)
+            vars(self).update(vars(symmetrised(rows)))
+            return
         if error is None and cov is None and (found := _unpack(points if mean is None else mean)):
             size = len(found.mean if found.present is None else found.present)
             if mean is None:
@@ -248,6 +255,43 @@ def _unpack(thing: Any) -> Any:
     from latrecon.problem.foreign_data import unpack
 
     return unpack(thing)
+
+
+def _holds_matrices(thing: Any) -> bool:
+    """Whether it is an array of (point, i, j), or a pyerrors Corr of matrices."""
+    if isinstance(thing, list | tuple):
+        return _dimensions(thing[:1]) == 3
+    return getattr(thing, "ndim", 0) == 3 or (hasattr(thing, "content") and thing.N > 1)
+
+
+def _matrix_rows(
+    points: Any,
+    mean: Any,
+    error: Any,
+    cov: Any,
+    labels: Mapping[str, Any] | None,
+    n_samples: int | None,
+    attrs: dict[str, str | float],
+) -> Data:
+    """A row for each element, from the arguments of `Data`."""
+    given = points if mean is None else mean
+    if hasattr(given, "content"):
+        absent = np.full((given.N, given.N), None)
+        given = [absent if matrix is None else matrix for matrix in given.content]
+    if _dimensions(given) != 3:
+        raise LatreconError("mean must hold a matrix of one shape at every point")
+    values = np.asanyarray(given)
+    if mean is None:
+        points, attrs = np.arange(len(values)), attrs | INDICES
+    if np.ndim(error) and np.shape(error) != values.shape:
+        raise LatreconError(f"mean has shape {values.shape}, but error has {np.shape(error)}")
+    error = np.ravel(error) if np.ndim(error) else error
+    points, flat, labels = flattened(points, values, labels, "mean")
+    rows = Data(points, flat, error, cov, n_samples=n_samples, attrs=attrs, labels=labels)
+    # The triangles of a matrix that is symmetric already are not independent measurements.
+    if error is not None and np.array_equal(values, values.swapaxes(1, 2)):
+        return rows.take(rows.labels["i"] <= rows.labels["j"])
+    return rows
 
 
 def summed(target: np.ndarray, weight: Array, values: Array) -> Array:

@@ -31,8 +31,6 @@ def unpack(thing: Any) -> Unpacked | None:
     if library_of(thing) == "xarray":
         return _of_xarray(thing)
     if library_of(thing) == "pyerrors" and hasattr(thing, "content"):
-        if thing.N != 1:
-            raise LatreconError("this Corr is a matrix; pass one element, as corr.item(0, 0)")
         thing = [None if entry is None else entry[0] for entry in thing.content]
     if not isinstance(thing, list | tuple) and getattr(thing, "dtype", None) != np.dtype(object):
         return None

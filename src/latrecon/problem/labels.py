@@ -16,6 +16,8 @@ Labels = dict[str, np.ndarray]
 PART, SET = "part", "set"
 # The row and column of an element of a matrix of correlators, counted from 0.
 ELEMENT = ("i", "j")
+# Far more than the largest bases of operators, which have a few hundred.
+MAX_SOURCES = 10_000
 
 
 def checked_labels(labels: Mapping[str, Any], size: int) -> Labels:
@@ -38,7 +40,7 @@ def checked_labels(labels: Mapping[str, Any], size: int) -> Labels:
         raise LatreconError(f'the label {PART} says which part a row is, and is "re" or "im"')
     if all(name in checked and checked[name].dtype.kind != "U" for name in ELEMENT):
         for name in ELEMENT:
-            if (checked[name] % 1).any() or checked[name].min() < 0:
+            if not np.isin(checked[name], np.arange(MAX_SOURCES)).all():
                 raise LatreconError(
                     "the labels i and j number the elements of a matrix as 0, 1, 2, ...; "
                     "rename them if they mean something else"

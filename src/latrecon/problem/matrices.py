@@ -1,5 +1,6 @@
 """Matrices of correlators, as data with a row for each time and element i <= j."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -16,12 +17,19 @@ if TYPE_CHECKING:
 # C_ij and C_ji are far apart if they differ by this many errors, by this share of their size,
 # and by this share of sqrt(C_ii C_jj), which spares elements that pass through zero.
 _ERRORS, _OF_ELEMENT, _OF_DIAGONAL = 6.0, 0.05, 0.01
+# The attributes in which data carry a reader's or a scenario's choice of projection.
+CHOICE = ("state", "gevp_times")
 # A message lists at most so many pairs of elements.
 _LISTED = 6
 
 
 def is_matrix(data: "Data") -> bool:
     return all(name in data.labels and data.labels[name].dtype.kind != "U" for name in ELEMENT)
+
+
+def choice_attrs(state: int | None, gevp_times: Sequence[float] | None) -> dict[str, str | float]:
+    attrs: dict[str, str | float] = {} if state is None else {"state": state}
+    return attrs if gevp_times is None else attrs | {"gevp_times": json.dumps(list(gevp_times))}
 
 
 def elements(data: "Data") -> tuple[np.ndarray, np.ndarray]:
@@ -34,7 +42,11 @@ def source_names(data: "Data") -> list[str]:
     """What the data's origin called the sources, or else their numbers."""
     size = np.max(elements(data)) + 1
     names = str(data.attrs.get("sources", "")).split(", ")
-    return names if "sources" in data.attrs and len(names) >= size else list(map(str, range(size)))
+    return (
+        names[:size]
+        if "sources" in data.attrs and len(names) >= size
+        else list(map(str, range(size)))
+    )
 
 
 def matrix_of_row(data: "Data") -> np.ndarray:
@@ -64,15 +76,19 @@ def flattened(
 
 
 def symmetrised(data: "Data", sources: Sequence[str] | None = None) -> "Data":
-    """The data with C_ij and C_ji averaged, in the order (time, i, j). `sources` names them."""
-    i, j = elements(data)
+    """The data with C_ij and C_ji averaged, in the order (time, i, j).
+
+    The sources that occur are numbered from 0, and keep their names unless `sources` gives others.
+    """
+    present, (i, j) = np.unique(elements(data), return_inverse=True)
+    if sources is None:
+        sources = np.take(source_names(data), present).tolist()
+    if len(sources) != present.size:
+        raise LatreconError(f"the matrix has {present.size} sources, but {len(sources)} names")
     upper: Labels = {"i": np.minimum(i, j), "j": np.maximum(i, j)}
     row = subdivided(matrix_of_row(data), upper)
     half = data.combined(row, 1 / np.bincount(row)[row], data.labels | upper)
-    if sources is not None:
-        if len(sources) != (size := np.max([i, j]) + 1):
-            raise LatreconError(f"the matrix has {size} sources, but {len(sources)} names for them")
-        half.attrs["sources"] = ", ".join(map(str, sources))
+    half.attrs["sources"] = ", ".join(str(name).replace(", ", ",") for name in sources)
     paired = np.bincount(row, np.sign(j - i))[row] == 0
     _check_symmetry(half, data.combined(row, paired * np.sign(j - i), data.labels))
     return half

@@ -13,8 +13,15 @@ from latrecon.base.files import atomic
 from latrecon.problem.data import Data
 from latrecon.problem.data_arrays import from_arrays, to_arrays
 from latrecon.problem.folding import select
-from latrecon.problem.kernels import load_kernel
+from latrecon.problem.kernels import Kernel, load_kernel
 from latrecon.problem.problem import Problem
+from latrecon.problem.projection import for_method
+
+
+def problem_of(
+    data: Data, kernel: Kernel, grid: Array | None, sum_rules: dict[float, float]
+) -> Problem:
+    return Problem(for_method(select(data, kernel), kernel), kernel, grid, sum_rules)
 
 
 @dataclass(frozen=True)
@@ -27,8 +34,8 @@ class Measurement:
 
     @cached_property
     def problem(self) -> Problem:
-        kernel = load_kernel(self.kernel)
-        return Problem(select(self.data, kernel), kernel, self.grid, self.sum_rules)
+        """That of the closure test, which for a matrix has the projected correlator."""
+        return problem_of(self.data, load_kernel(self.kernel), self.grid, self.sum_rules)
 
     def save(self, path: Path) -> None:
         arrays = to_arrays(self.data)

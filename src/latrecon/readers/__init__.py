@@ -17,7 +17,7 @@ from latrecon.readers.formats import OPENERS, format_of, pyerrors_data
 from latrecon.readers.means import data_of_means
 from latrecon.readers.options import ReadOptions, option
 from latrecon.readers.samples import data_of_samples
-from latrecon.readers.selection import finished
+from latrecon.readers.selection import finished, with_left_out
 from latrecon.readers.table import Table
 
 __all__ = ["ReadOptions", "read", "read_numbers"]
@@ -33,8 +33,6 @@ _DAMAGE = (
     zlib.error,
     csv.Error,
 )
-# The most items that a summary lists as left out.
-_MAX_LISTED = 12
 
 
 def read(path: str | Path, **options: Any) -> Data:
@@ -60,21 +58,24 @@ def _data(path: Path, options: ReadOptions, cov: Table | None) -> Data:
     kind = format_of(path, options)
     if kind == "pyerrors":
         return pyerrors_data(path, options)
-    table, own_cov, options = OPENERS[kind](path, options)
+    contents = OPENERS[kind](path, options)
+    if isinstance(contents, Data):
+        return contents
+    table, own_cov, options = contents
     if options.layout != "table" and (options.samples or options.layout):
         data = data_of_samples(table, options)
     else:
         data = data_of_means(table, options, cov or own_cov)
-    if notes := table.left_out:
-        more = [f"{len(notes) - _MAX_LISTED} more"] * (len(notes) > _MAX_LISTED)
-        data.attrs["left_out"] = "; ".join(notes[:_MAX_LISTED] + more)
-    return data
+    return with_left_out(data, table.left_out)
 
 
 def _table(path: Path) -> Table:
     options = ReadOptions()
     with _reading(path) as file:
-        return OPENERS.get(format_of(file, options), OPENERS["text"])(file, options)[0]
+        contents = OPENERS.get(format_of(file, options), OPENERS["text"])(file, options)
+        if isinstance(contents, Data):
+            raise LatreconError("it holds a matrix of correlators, and not one table")
+        return contents[0]
 
 
 @contextmanager

@@ -6,9 +6,18 @@ from typing import Any
 import numpy as np
 
 from latrecon.base.errors import LatreconError
-from latrecon.readers.options import ReadOptions, option
+from latrecon.problem.data import INDICES, Data
+from latrecon.readers.families import family_of
+from latrecon.readers.matrices import data_of_matrix, source_axes, stacked_elements, with_layout
+from latrecon.readers.options import ReadOptions, option, refuse_unused
 from latrecon.readers.roles import role_of, roles_of
-from latrecon.readers.selection import error_of_mean, pick, simulation_order
+from latrecon.readers.selection import (
+    error_of_mean,
+    in_range,
+    pick,
+    simulation_order,
+    with_left_out,
+)
 from latrecon.readers.table import Table
 
 MAX_VALUES = 200_000_000
@@ -19,7 +28,7 @@ _COMPLEX_FIELDS = (["re", "im"], ["r", "i"], ["real", "imag"], ["real", "imagina
 Contents = tuple[Table, Table | None, ReadOptions]
 
 
-def contents_of_arrays(arrays: Mapping[str, Any], options: ReadOptions) -> Contents:
+def contents_of_arrays(arrays: Mapping[str, Any], options: ReadOptions) -> Contents | Data:
     """The arrays need only `shape` and `[...]`, so that those not asked for are never loaded."""
     group = f"{options.dataset}/".lstrip("/")
     if inside := {k.removeprefix(group): v for k, v in arrays.items() if k.startswith(group)}:
@@ -31,6 +40,9 @@ def contents_of_arrays(arrays: Mapping[str, Any], options: ReadOptions) -> Conte
     means = [name for name in vectors if roles[name] == "value" or name == options.value_column]
     tabular = options.dataset is None and (options.samples is None or options.layout == "long")
     cov = None
+    cubes = {roles[name]: array for name, array in arrays.items() if len(array.shape) == 3}
+    if tabular and {"value", "error"} <= cubes.keys():
+        return _matrix_of_means(cubes["value"], cubes["error"], vectors, options)
     if tabular and (means or len(vectors) == len(arrays) > 1):
         shape = arrays[means[-1] if means else next(iter(vectors))].shape
         used = [name for name, array in vectors.items() if array.shape == shape]
@@ -40,12 +52,20 @@ def contents_of_arrays(arrays: Mapping[str, Any], options: ReadOptions) -> Conte
             cov, used = Table.of_array(_load(arrays[covs[0]])), [*used, covs[0]]
     else:
         matrices = [name for name, array in arrays.items() if len(array.shape) > 1]
+        if family := family_of(matrices, options):
+            values = stacked_elements(family, lambda name: _load(arrays[name]))
+            return _matrix(
+                values, arrays[family.names[0]], family.names, arrays, options, family.sources
+            )
         name = pick(matrices if options.dataset is None and matrices else arrays, options, "array")
         values = _load(arrays[name])
         values = values.squeeze() if values.ndim > 2 else values
+        if values.ndim == len(arrays[name].shape) == 4:
+            return _matrix_in_one_array(values, name, arrays, options)
         if values.ndim != (1 if values.dtype.names else 2):
             raise LatreconError(
-                f"{name} has the shape {values.shape}, but a table or samples have two dimensions"
+                f"{name} has the shape {values.shape}, but a table or samples have two dimensions, "
+                "and the samples of a matrix four: (sample, point, i, j)"
             )
         columns, used = {field: values[field] for field in values.dtype.names or ()}, [name]
         if not columns:
@@ -63,12 +83,63 @@ def contents_of_arrays(arrays: Mapping[str, Any], options: ReadOptions) -> Conte
     return table, cov, options
 
 
+def _matrix_in_one_array(
+    values: np.ndarray, name: str, arrays: Mapping[str, Any], options: ReadOptions
+) -> Data:
+    element, sources = arrays[name], None
+    dims = [str(dim) for dim in element.dims] if hasattr(element, "coords") else []
+    axes = [axis for axis, dim in enumerate(dims) if role_of(dim) not in ("point", "sample")]
+    if len(axes) != 2:
+        axes = source_axes(values.shape, name)
+    if dims:
+        row, column = (dims[axis] for axis in axes)
+        if row in element.coords:
+            sources = [str(source) for source in _load(element[row])]
+        element = element.isel({row: 0, column: 0})
+    return _matrix(np.moveaxis(values, axes, [2, 3]), element, [name], arrays, options, sources)
+
+
+def _matrix(
+    values: np.ndarray,
+    element: Any,
+    names: list[str],
+    arrays: Mapping[str, Any],
+    options: ReadOptions,
+    sources: list[str] | None,
+) -> Data:
+    """`values` come from the arrays `names`, and end in (i, j). `element` may name the other axes."""
+    vectors = {name: array for name, array in arrays.items() if len(array.shape) == 1}
+    options, neighbours = _described(element, names[0], vectors, options)
+    options = with_layout(values, options)
+    values, counters = _in_order(values, names[0], vectors, options)
+    used = {*names, *neighbours, *counters, *getattr(arrays[names[0]], "coords", ())}
+    left_out = [f"the array {name}" for name in arrays if name not in used]
+    left_out *= options.dataset is None
+    if np.iscomplexobj(values):
+        left_out.append(f"the {'real' if options.part == 'imag' else 'imaginary'} part")
+        values, options = _part(values, options), options.model_copy(update={"part": None})
+    return with_left_out(data_of_matrix(values, options, sources), left_out)
+
+
+def _matrix_of_means(
+    mean: Any, error: Any, vectors: Mapping[str, Any], options: ReadOptions
+) -> Data:
+    """From arrays of (point, i, j)."""
+    used = ["points"] * (options.points != "first")
+    refuse_unused(options, "the means of a matrix", *used, table=False)
+    own = [_load(vectors[name]) for name in _neighbours("", vectors, "point")]
+    given = [options.points] if isinstance(options.points, tuple) else own
+    points = given[0] if given else np.arange(mean.shape[0])
+    data = Data(points, _load(mean), _load(error), attrs=None if given else INDICES)
+    return data.take(in_range(data.points, options))
+
+
 def _part(values: np.ndarray, options: ReadOptions) -> np.ndarray:
     if options.part is not None:
         return getattr(values, options.part)
     # Rounding, in single precision or in a sum of large terms.
     signal, limit = values.imag, 1e-6 * abs(values.real) + 1e-14 * np.nanmax(abs(values.real))
-    if options.samples is not None and values.ndim == 2:
+    if options.samples is not None and values.ndim >= 2:
         signal, limit = (np.moveaxis(a, _sample_axis(values, options), 0) for a in (signal, limit))
         signal, limit = signal.mean(0), limit.mean(0) + 5 * error_of_mean(signal, options)
     if (abs(signal) > limit).any():

@@ -11,6 +11,8 @@ from latrecon.problem.data import Data
 from latrecon.readers import gvar_text
 from latrecon.readers.arrays import Contents, contents_of_arrays
 from latrecon.readers.cells import is_numeric
+from latrecon.readers.families import family_of
+from latrecon.readers.matrices import data_of_matrix, stacked_elements
 from latrecon.readers.options import Format, ReadOptions, option, refuse_unused
 from latrecon.readers.selection import in_range, pick
 from latrecon.readers.table import table_of_rows
@@ -34,7 +36,7 @@ def format_of(path: Path, options: ReadOptions) -> Format:
     )
 
 
-def _text(path: Path, options: ReadOptions) -> Contents:
+def _text(path: Path, options: ReadOptions) -> Contents | Data:
     lines, comments = text_lines(path, options.skip_rows)
     described = options.layout in ("table", "long", "columns") or options.point_column is not None
     if options.format != "gvar" and (options.format or described or not gvar_text.is_tagged(lines)):
@@ -44,14 +46,21 @@ def _text(path: Path, options: ReadOptions) -> Contents:
             )
         return text_table(lines, comments), None, options
     groups = gvar_text.tagged_lines(lines)
-    table = gvar_text.samples_table(groups[pick(groups, options, "tag")])
+    implied = {"layout": options.layout or "rows", "samples": options.samples or "raw"}
+    options = options.model_copy(update=implied)
+    if family := family_of(groups, options):
+        values = stacked_elements(family, lambda tag: gvar_text.samples_array(groups[tag]))
+        return data_of_matrix(values, options, family.sources)
+    chosen = groups[pick(groups, options, "tag")]
+    if gvar_text.is_nested(chosen):
+        return data_of_matrix(gvar_text.matrix_samples(chosen), options)
+    table = gvar_text.samples_table(chosen)
     if options.format is None and gvar_text.starts_with_counter(table):
         raise LatreconError(
             f"it may be a gvar dataset or a table with labels; pass {option('format', 'gvar')}, or "
             "name the columns"
         )
-    implied = {"layout": options.layout or "rows", "samples": options.samples or "raw"}
-    return table, None, options.model_copy(update=implied)
+    return table, None, options
 
 
 def _xlsx(path: Path, options: ReadOptions) -> Contents:
@@ -71,7 +80,7 @@ def _xlsx(path: Path, options: ReadOptions) -> Contents:
     return table_of_rows(rows, unit="row"), None, options
 
 
-def _numpy(path: Path, options: ReadOptions) -> Contents:
+def _numpy(path: Path, options: ReadOptions) -> Contents | Data:
     loaded = np.load(path, mmap_mode="r", allow_pickle=False)
     if isinstance(loaded, np.ndarray):
         return contents_of_arrays({"the array": loaded}, options)
@@ -79,7 +88,7 @@ def _numpy(path: Path, options: ReadOptions) -> Contents:
         return contents_of_arrays(dict(loaded), options)
 
 
-def _hdf5(path: Path, options: ReadOptions) -> Contents:
+def _hdf5(path: Path, options: ReadOptions) -> Contents | Data:
     import h5py
 
     with h5py.File(path, "r") as file:
@@ -89,14 +98,14 @@ def _hdf5(path: Path, options: ReadOptions) -> Contents:
         return contents_of_arrays(arrays, options)
 
 
-def _netcdf(path: Path, options: ReadOptions) -> Contents:
+def _netcdf(path: Path, options: ReadOptions) -> Contents | Data:
     import xarray as xr
 
     with xr.open_dataset(path, engine="netcdf4", decode_times=False) as file:
         return contents_of_arrays({str(name): file[name] for name in file.variables}, options)
 
 
-OPENERS: dict[Format, Callable[[Path, ReadOptions], Contents]] = {
+OPENERS: dict[Format, Callable[[Path, ReadOptions], Contents | Data]] = {
     "text": _text,
     "gvar": _text,
     "xlsx": _xlsx,

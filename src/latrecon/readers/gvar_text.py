@@ -7,12 +7,14 @@ import re
 
 import numpy as np
 
+from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.readers.cells import is_numeric, is_whole
 from latrecon.readers.table import Table
 from latrecon.readers.text import Line, text_table
 
 _TAGGED = re.compile(r"\s*([^\s,;|\"]+)\s+[\[(\s]*([^\s,\])]+)")
+_NOT_BRACKETS = re.compile(r"[^\[\]()]+")
 _BRACKETS = str.maketrans("[](),", "     ")
 
 
@@ -35,12 +37,33 @@ def tagged_lines(lines: list[Line]) -> dict[str, list[Line]]:
 
 
 def samples_table(lines: list[Line]) -> Table:
-    if nested := [n for n, text in lines if re.search(r"[\])]\s*,?\s*[\[(]", text)]:
-        raise LatreconError(
-            f"line {nested[0]}: the sample is a matrix; give each correlator a tag of its own"
-        )
     bare = [(n, text.translate(_BRACKETS) if text[:1] in "[(" else text) for n, text in lines]
     return text_table(bare, [])
+
+
+def samples_array(lines: list[Line]) -> Array:
+    table = samples_table(lines)
+    return table.numbers(range(table.width))
+
+
+def is_nested(lines: list[Line]) -> bool:
+    return any(re.search(r"[\])]\s*,?\s*[\[(]", text) for _, text in lines)
+
+
+def matrix_samples(lines: list[Line]) -> Array:
+    """(sample, point, i, j), from samples in three levels of brackets."""
+    first = _NOT_BRACKETS.sub("", lines[0][1])
+    depth = np.cumsum([1 if bracket in "[(" else -1 for bracket in first])
+    opened = np.bincount(depth[np.diff(depth, prepend=0) > 0].clip(0), minlength=4)
+    values = samples_array(lines)
+    points, rows = opened[2:4]
+    unlike = [n for n, text in lines if _NOT_BRACKETS.sub("", text) != first]
+    if unlike or not rows or rows % points or values.shape[1] * points != rows**2:
+        raise LatreconError(
+            f"line {(unlike or lines[0])[0]}: a sample in nested brackets must be a square matrix "
+            "at each time, in the order (point, i, j), and of one shape on every line"
+        )
+    return values.reshape(len(values), points, rows // points, rows // points)
 
 
 def starts_with_counter(table: Table) -> bool:

@@ -54,6 +54,13 @@ Points = Annotated[
     tuple[float, ...] | Literal["first", "index"],
     BeforeValidator(_points, json_schema_input_type=list[float] | str),
 ]
+TwoTimes = Annotated[
+    tuple[float, float],
+    BeforeValidator(
+        lambda text: text.split(",") if isinstance(text, str) else text,
+        json_schema_input_type=list[float] | str,
+    ),
+]
 Wanted = Annotated[float | str | tuple[float, float], BeforeValidator(_range)]
 
 
@@ -61,7 +68,8 @@ class ReadOptions(BaseOptions):
     format: Format | None = None
     """The kind of file, where its name does not tell."""
     dataset: str | int | None = None
-    """The array, variable, sheet, gvar tag or pyerrors entry, where the file has several."""
+    """The array, variable, sheet, gvar tag or pyerrors entry, where the file has several. A
+    pattern (`1s0.*`) names the elements of a matrix."""
     part: Literal["real", "imag"] | None = None
     """The part of complex numbers. The real one needs no naming if the other is only noise."""
     samples: SampleKind | None = None
@@ -105,6 +113,11 @@ class ReadOptions(BaseOptions):
     """Multiply the points by this, before the limits apply: beta turns tau/beta into tau."""
     scale: float = 1.0
     """Multiply the data by this: -1 for a Green's function that is defined to be negative."""
+    state: NonNegativeInt | None = None
+    """The state of a matrix that is projected out for methods that take none; by default 0, the
+    lowest."""
+    gevp_times: TwoTimes | None = None
+    """The times t0 and t1 of that projection (`3,6`); by default as late as the noise allows."""
     skip_rows: NonNegativeInt = 0
     """Ignore this many lines at the top."""
     skip_columns: Columns | None = None
@@ -112,6 +125,8 @@ class ReadOptions(BaseOptions):
 
 
 _ALWAYS = {"format", "dataset", "t_min", "t_max", "symmetric_extent", "point_scale", "scale"}
+# Whether the data are a matrix shows only once they are read.
+_ALWAYS |= {"state", "gevp_times"}
 _FOR_TABLES = {"layout", "where", "n_samples", "skip_rows", "skip_columns"}
 
 

@@ -6,6 +6,7 @@ from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.problem.data import INDICES, Data
 from latrecon.problem.labels import Labels, labels_at, subdivided
+from latrecon.problem.samples import SampleKind
 from latrecon.readers.cells import is_whole
 from latrecon.readers.columns import find_columns, free_columns, named_column
 from latrecon.readers.options import ReadOptions, option, refuse_unused
@@ -20,12 +21,25 @@ _USED = {
 }
 
 
-def data_of_samples(table: Table, options: ReadOptions) -> Data:
+def sample_kind(options: ReadOptions) -> SampleKind:
     if options.samples is None:
         raise LatreconError(
             f"say whether the samples are raw, jackknife or bootstrap with {option('samples')}; "
             "their errors differ by large factors"
         )
+    return options.samples
+
+
+def with_origin(data: Data, options: ReadOptions, count: int) -> Data:
+    """`data`, after it is told what the options say about its `count` samples."""
+    if options.n_samples is not None:
+        data.n_samples = min(options.n_samples, data.n_samples or count)
+    data.attrs["samples"] = sample_kind(options)
+    return data
+
+
+def data_of_samples(table: Table, options: ReadOptions) -> Data:
+    kind = sample_kind(options)
     table = table.take(table.matching(options.where)) if options.where else table
     layout = options.layout or _layout(table, options)
     refuse_unused(options, f"the {layout} layout of samples", "samples", "bin_size", *_USED[layout])
@@ -36,11 +50,9 @@ def data_of_samples(table: Table, options: ReadOptions) -> Data:
         points, values, labels, indexed = in_rows_or_columns(table, layout == "rows", options)
     if labels is not None and len(set(labels)) == len(labels):
         values = values[simulation_order(labels)]
-    data = Data.from_samples(points, values, options.samples, options.bin_size, labels=point_labels)
-    if options.n_samples is not None:
-        data.n_samples = min(options.n_samples, data.n_samples or len(values))
-    data.attrs |= {"samples": options.samples} | (INDICES if indexed else {})
-    return data
+    data = Data.from_samples(points, values, kind, options.bin_size, labels=point_labels)
+    data.attrs |= INDICES if indexed else {}
+    return with_origin(data, options, len(values))
 
 
 def _layout(table: Table, options: ReadOptions) -> str:

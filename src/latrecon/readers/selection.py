@@ -8,8 +8,19 @@ import numpy as np
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError, unknown_name
 from latrecon.problem.data import Data
+from latrecon.problem.matrices import choice_attrs, is_matrix, symmetrised
 from latrecon.readers.options import ReadOptions, option
 from latrecon.readers.table import within
+
+# The most items that a summary lists as left out.
+_MAX_LISTED = 12
+
+
+def with_left_out(data: Data, notes: list[str]) -> Data:
+    if notes:
+        more = [f"{len(notes) - _MAX_LISTED} more"] * (len(notes) > _MAX_LISTED)
+        data.attrs["left_out"] = "; ".join(notes[:_MAX_LISTED] + more)
+    return data
 
 
 def in_range(points: Array, options: ReadOptions) -> np.ndarray:
@@ -45,9 +56,14 @@ def error_of_mean(samples: Array, options: ReadOptions) -> Array:
 def finished(data: Data, options: ReadOptions, source: str) -> Data:
     if options.scale == 0:
         raise LatreconError("scale cannot be 0")
-    order = np.lexsort((data.mean, data.points))
-    result = data.take(order).scaled(options.scale, options.point_scale)
-    result.attrs |= {
+    choice = choice_attrs(options.state, options.gevp_times)
+    if choice and not is_matrix(data):
+        raise LatreconError(f"{option(next(iter(choice)))} applies to a matrix only; leave it out")
+    ordered = (
+        symmetrised(data) if is_matrix(data) else data.take(np.lexsort((data.mean, data.points)))
+    )
+    result = ordered.scaled(options.scale, options.point_scale)
+    result.attrs |= choice | {
         "data_file": source,
         "read_options": options.model_dump_json(exclude_defaults=True),
     }
@@ -55,6 +71,11 @@ def finished(data: Data, options: ReadOptions, source: str) -> Data:
     result.attrs |= options.model_dump(include={"t_min", "t_max"}, exclude_none=True)
     if options.points is not None or options.point_scale != 1:
         result.attrs.pop("points_are", None)
+    if is_matrix(result) and "points_are" in result.attrs:
+        result.attrs["times_remark"] = (
+            "the file gives none, so they count from 0. Weights and overlaps depend on where they "
+            f"start; give them with {option('points')}, as FIRST:LAST"
+        )
     return result
 
 

@@ -4,10 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from latrecon.base.errors import LatreconError
-from latrecon.problem.folding import select
 from latrecon.problem.kernels import load_kernel
-from latrecon.problem.measurement import Measurement
-from latrecon.problem.problem import Problem
+from latrecon.problem.measurement import Measurement, problem_of
 from latrecon.readers import read_for
 
 
@@ -19,7 +17,7 @@ def measure(settings: dict[str, Any]) -> Measurement:
     kernel = load_kernel(spec)
     data = read_for(kernel, path, **options)
     try:
-        grid = Problem(select(data, kernel), kernel, None, sum_rules).grid
+        grid = problem_of(data, kernel, None, sum_rules).grid
     except LatreconError as error:
         raise LatreconError(f"{path}: {error}") from None
     return Measurement(data, spec, sum_rules, grid.x[grid.shown])

@@ -1,6 +1,8 @@
 """Add noise to exact data, run one method on a batch of cells, and score each estimate."""
 
+import json
 import time
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ from latrecon.base.attempt import attempt
 from latrecon.methods import Method, load_method
 from latrecon.problem.data import Data
 from latrecon.problem.problem import Problem
+from latrecon.problem.projection import for_method
 from latrecon.scenarios.scores import SCORES, Scorer
 from latrecon.study.formats.batch_file import Cell, StoredCases, save_cells
 from latrecon.study.jobs.staging import noisy_draws, staged
@@ -32,21 +35,35 @@ def run(spec: dict[str, Any], output: Path) -> None:
     save_cells(output, cells)
 
 
+def _scorer_of_projection(scorer: Scorer, projected: Data) -> Scorer:
+    """The true weights follow from the vector that the noisy data gave."""
+    whole = scorer.truth
+    assert whole.projected is not None
+    truth = whole.projected(np.array(json.loads(str(projected.attrs["gevp_vector"]))))
+    return Scorer(replace(truth, grid=whole.grid, window=whole.window), scorer.grid)
+
+
 def _solve(method: Method, data: Data, scorer: Scorer, spec: dict[str, Any], draw: int) -> Cell:
     truth, start = scorer.truth, time.process_time()
 
     def solve_and_score() -> Cell:
-        problem = Problem(data, truth.kernel, truth.grid, truth.sum_rules)
+        fitted = for_method(data, truth.kernel, method.takes_matrices)
+        problem = Problem(fitted, truth.kernel, truth.grid, truth.sum_rules)
         estimate = method(problem, spec["errors"])
         seconds = time.process_time() - start
         assert estimate.predicted is not None
         assert estimate.lower is not None and estimate.upper is not None
-        scores = scorer(estimate, problem)
+        own = _scorer_of_projection(scorer, fitted) if "projection" in fitted.attrs else scorer
+        scores = own(estimate, problem)
         row, curves = np.array([scores[name] for name in SCORES]), NO_CURVES
         if draw < spec["keep_curves"]:
-            rows = [estimate.value, *estimate.lower, *estimate.upper, scorer.reference(estimate)]
+            rows = [estimate.value, *estimate.lower, *estimate.upper, own.reference(estimate)]
             shown = np.array(rows)[:, scorer.grid.shown]
-            curves = np.append(shown, problem.at_points(estimate.predicted))
+            # A projected correlator predicts none of the matrix's elements.
+            predicted = (
+                problem.at_points(estimate.predicted) if own is scorer else data.mean * np.nan
+            )
+            curves = np.append(shown, predicted)
         if estimate.status == "ok":
             return Cell("ok", "", seconds, row, curves)
         fit = f"chi^2 = {problem.chi2(estimate.predicted):.3g} for {len(problem.data)} points"

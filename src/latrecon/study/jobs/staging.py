@@ -12,6 +12,7 @@ from latrecon.options import Spec
 from latrecon.problem.data import Data
 from latrecon.problem.grids import Grid, make_grid, midpoints
 from latrecon.problem.kernels import Kernel
+from latrecon.problem.matrices import CHOICE
 from latrecon.scenarios import load_scenario
 from latrecon.scenarios.base import Truth
 from latrecon.scenarios.exact_data import Exact
@@ -36,8 +37,8 @@ def noisy_draws(
     for draw in draws:
         seed = seed_from_name(spec["seed"], *case["seed_name"], draw)
         data = add_noise(exact, model, case["setting"]["noise"], seed)
-        # They describe the truth, which a method must not see.
-        data.attrs.clear()
+        # The others describe the truth, which a method must not see.
+        data.attrs = {name: data.attrs[name] for name in CHOICE if name in data.attrs}
         yield data
 
 
