@@ -107,7 +107,7 @@ def _matrix(
     options: ReadOptions,
     sources: list[str] | None,
 ) -> Data:
-    """`values` come from the arrays `names`, and end in (i, j). `element` may name the other axes."""
+    """`values` end in (i, j), and come from `names`. `element` may name the other two axes."""
     vectors = {name: array for name, array in arrays.items() if len(array.shape) == 1}
     options, neighbours = _described(element, names[0], vectors, options)
     options = with_layout(values, options)

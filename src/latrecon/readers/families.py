@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from fnmatch import fnmatchcase
-from itertools import product
-from os.path import commonprefix
+from itertools import product, takewhile
 from typing import NamedTuple
 
 from latrecon.base.errors import LatreconError
@@ -38,11 +37,9 @@ def family_of(names: Collection[str], options: ReadOptions) -> Family | None:
 
 def _family(names: list[str]) -> Family | None:
     """Each name is a prefix, a source, a separator, a source and a suffix."""
-    prefix, suffix = len(commonprefix(names)), len(commonprefix([name[::-1] for name in names]))
+    prefix, suffix = _shared(names), _shared([name[::-1] for name in names])
     # What the names share may take in the whole of a source, as with s and ss.
-    for start, end in product(
-        {prefix: 0, max(prefix - 1, 0): 0}, {suffix: 0, max(suffix - 1, 0): 0}
-    ):
+    for start, end in product((prefix, max(prefix - 1, 0)), (suffix, max(suffix - 1, 0))):
         cores = {name[start : len(name) - end]: name for name in names}
         for separator, sources in _diagonals(cores).items():
             if len(sources) < 2 or not len(sources) < len(names) <= len(sources) ** 2:
@@ -55,6 +52,11 @@ def _family(names: list[str]) -> Family | None:
             if set(found) == set(names):
                 return Family(sources, found)
     return None
+
+
+def _shared(names: list[str]) -> int:
+    """The length of the beginning that all have."""
+    return len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))))
 
 
 def _diagonals(cores: Collection[str]) -> dict[str, list[str]]:

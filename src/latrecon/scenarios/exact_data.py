@@ -11,6 +11,7 @@ from latrecon.base.arrays import finite_array
 from latrecon.base.errors import LatreconError
 from latrecon.problem.data import MAX_POINTS
 from latrecon.scenarios.base import Truth
+from latrecon.scenarios.matrix_data import matrix_rows
 
 Exact = Mapping[str, Any]
 
@@ -44,4 +45,4 @@ def exact_data(truth: Truth, points: ArrayLike) -> dict[str, np.ndarray]:
         for key, function in (("mean", truth.exact), ("slope", truth.slope)):
             if function is not None:
                 exact[f"largest_{key}"] = np.array(np.abs(function(USUAL_IOFFE_TIMES)).max())
-    return exact
+    return exact if truth.matrix is None else matrix_rows(exact, truth.matrix(times))

@@ -35,9 +35,7 @@ class Options(BaseOptions):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if any(len(row) != len(self.levels) for row in self.overlaps):
-            raise ValueError(
-                f"each row of overlaps needs {len(self.levels)} numbers, as levels has"
-            )
+            raise ValueError("each row of overlaps needs a number for each of the levels")
         if (np.diff(self.levels) <= 0).any():
             raise ValueError("levels must rise")
         if self.state >= min(len(self.levels), len(self.overlaps)):

@@ -12,6 +12,7 @@ from latrecon.options import Spec
 from latrecon.problem.data import Data
 from latrecon.problem.data_arrays import with_labels
 from latrecon.scenarios.exact_data import Exact
+from latrecon.scenarios.matrix_data import draw_elements
 from latrecon.scenarios.noise_models import NoiseModel, Replicas, load_noise_model
 
 
@@ -31,7 +32,10 @@ def add_noise(exact: Exact, model: Spec | NoiseModel, noise: float, seed: int) -
     rng = np.random.default_rng(seed)
 
     def noisy(key: str) -> dict[str, Any]:
-        shift, size = model.draw(exact, key, rng)
+        if "element_sizes" in exact:
+            shift, size = draw_elements(model.draw, exact, rng)
+        else:
+            shift, size = model.draw(exact, key, rng)
         errors = {"error": noise * size} if size.ndim == 1 else {"cov": noise**2 * size}
         return {"points": exact["points"], "mean": exact[key] + noise * shift, **errors}
 
