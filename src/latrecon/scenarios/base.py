@@ -50,7 +50,7 @@ class Truth:
     attrs: dict[str, str | float] = field(default_factory=dict)
     # The unit of the smearing widths that are scored; by default they follow the window's length.
     smearing_unit: float | None = None
-    # points -> (point, i, j), where the data are a matrix of correlators. f is that of its trace.
+    # points -> (point, i, j), where the data are a matrix of correlators. f is that of C_00.
     matrix: Callable[[Array], Array] | None = None
     # A vector v -> the truth of v C v, by which the methods that take no matrix are scored.
     projected: Callable[[Array], "Truth"] | None = None

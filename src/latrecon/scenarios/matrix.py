@@ -44,7 +44,7 @@ class Options(BaseOptions):
 
 
 def truth(options: Options) -> Truth:
-    """f is the spectrum of the trace."""
+    """f is the spectrum of C_00, as in the results of `poles`."""
     levels, overlaps = np.array(options.levels), np.array(options.overlaps)
     periodic = {"name": "periodic", "extent": options.extent}
     kernel = load_kernel("laplace" if options.extent is None else periodic)
@@ -66,7 +66,7 @@ def truth(options: Options) -> Truth:
         return replace(found, peaks=(found.peaks[options.state],))
 
     return replace(
-        with_weights(np.sum(overlaps**2, axis=0)),
+        with_weights(overlaps[0] ** 2),
         matrix=lambda t: np.einsum("in,jn,tn->tij", overlaps, overlaps, kernel(t, levels)),
         projected=projected,
         slope=None,
