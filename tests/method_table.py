@@ -35,6 +35,7 @@ TABLE = {
     "hlt": Row({"width": 0.3}, pdfs=False, fits=False),
     "mem": Row({}, rms=0.04),
     "mixture": Row({"chains": 3, "sweeps": 300}, pdfs=False, scatter=0.35),
+    "model": Row({"pieces": ["gaussian", "gaussian"]}, pdfs=False),
     "neural_network": Row({}, spectra=False, tolerance=0.03),
     "positive_sampling": Row({}, rms=0.3, spectra=False, tolerance=0.25),
     "quadratic": Row({}),

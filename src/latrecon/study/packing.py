@@ -16,6 +16,7 @@ SECONDS = {
     "hlt": (0.05, 0.05),
     "mem": (0.03, 0.25),
     "mixture": (0.7, 0.7),
+    "model": (0.1, 0.2),
     "neural_network": (0.3, 0.5),
     "positive_sampling": (3.0, 3.0),
     "quadratic": (0.01, 0.02),
