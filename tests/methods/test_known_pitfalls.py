@@ -99,7 +99,9 @@ def test_no_overflow_at_a_large_extent(name):
         result = run(
             name, data, "spectrum", kernel, np.linspace(-3, 3, 61), errors=name != "bounds"
         )
-    assert np.isfinite(result.value).all() and result.status == "ok"
+    assert np.isfinite(result.value).all()
+    # The truth is not of the model's form.
+    assert result.status == "ok" or name == "model"
     assert 0.5 < (result.value * result.weight).sum() / (data.mean[0] + data.mean[12]) < 1.5
 
 

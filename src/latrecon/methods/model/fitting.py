@@ -11,6 +11,8 @@ from latrecon.solvers.positive_fit import nonnegative_fit
 
 # The relative step of a derivative.
 _STEP = 1e-6
+# Rounding leaves less than this share of a derivative.
+_ROUNDING = 1e-8
 # Unit columns count as dependent below this singular value.
 _RIDGE = 1e-12
 # The damping at the start, and that at which no step is left to try.
@@ -87,7 +89,10 @@ class Fitter:
         slopes = self.slopes(fits)
         loose = (model.free & (values > model.low) & (values < model.high))[:, model.linear]
         basis = _orthogonal(fits.columns * loose[:, None, :])[0]
+        measured = np.flatnonzero(~model.space.problem.whiten.exact)
+        rounding = _ROUNDING * np.linalg.norm(slopes[:, measured], axis=1)
         slopes -= basis @ (basis.mT @ slopes)
+        slopes *= (np.linalg.norm(slopes, axis=1) > rounding)[:, None]
         uphill = _times(slopes.mT, fits.residual) > 0
         held = np.where(
             uphill, *((values == end)[:, self.moving] for end in (model.low, model.high))
