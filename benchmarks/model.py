@@ -3,6 +3,7 @@
 The data come from adaptive quadrature of truths written out here, at 16 times.
 """
 
+import re
 import sys
 import time
 from itertools import pairwise
@@ -27,8 +28,13 @@ def continuum(x):
     return 2 * x**2 * (x > 1.2)
 
 
-def gaussian(x):
-    return np.exp2(-(((x - 0.6) / 0.1) ** 2)) / (0.1 * np.sqrt(np.pi / np.log(2))) + continuum(x)
+def gaussian(x, width=0.1):
+    area = width * np.sqrt(np.pi / np.log(2))
+    return np.exp2(-(((x - 0.6) / width) ** 2)) / area + continuum(x)
+
+
+def narrow(x):
+    return gaussian(x, 0.02)
 
 
 def lorentzian(x):
@@ -43,16 +49,18 @@ def peak(kind):
     return {f"{kind}.weight": 1.0, f"{kind}.position": 0.6, f"{kind}.width": 0.1} | CONTINUUM
 
 
+TWO_POLES = {"pole1.weight": 1, "pole1.position": 0.4, "pole2.weight": 1, "pole2.position": 0.55}
 TRANSPORT = {"transport.height": 0.5, "transport.width": 0.1} | CONTINUUM
-# name: the piece beside the continuum, kernel, the truth but for a pole, its parameters, noise
+# name: the pieces beside the continuum, kernel, the truth but for a pole, its parameters, noise
 CASES = {
     "pole": ("pole", "laplace", continuum, POLE | CONTINUUM, 1e-3),
     "gaussian": ("gaussian", "laplace", gaussian, peak("gaussian"), 1e-4),
     "lorentzian": ("lorentzian", "laplace", lorentzian, peak("lorentzian"), 1e-4),
     "transport": ("transport", BOSONIC, transport, TRANSPORT, 1e-4),
+    "two_poles": ("pole pole", "laplace", continuum, TWO_POLES, 1e-4),
     "noisy_gaussian": ("gaussian", "laplace", gaussian, peak("gaussian"), 1e-2),
     "pole_for_gaussian": ("pole", "laplace", gaussian, {"pole.position": 0.6}, 1e-4),
-    "noisy_pole_for_gaussian": ("pole", "laplace", gaussian, {"pole.position": 0.6}, 1e-2),
+    "pole_for_narrow": ("pole", "laplace", narrow, {"pole.position": 0.6}, 1e-3),
     "gaussian_for_lorentzian": ("gaussian", "laplace", lorentzian, peak("gaussian"), 1e-3),
 }
 
@@ -64,14 +72,16 @@ def exact(kernel, truth, parameters):
         return kernel(TIMES, np.array([x]))[:, 0] * truth(x)
 
     mean = sum(quad_vec(integrand, *ends, epsrel=1e-12)[0] for ends in pairwise(EDGES))
-    if "pole.weight" in parameters:
-        mean = mean + kernel(TIMES, np.array([parameters["pole.position"]]))[:, 0]
-    return mean
+    poles = [name.removesuffix(".weight") for name in parameters if re.match(r"pole.*weight", name)]
+    positions, weights = (
+        np.array([parameters[f"{pole}.{key}"] for pole in poles]) for key in ("position", "weight")
+    )
+    return mean + kernel(TIMES, positions) @ weights
 
 
 def measure(case, draws):
     piece, kernel, truth, true, noise = CASES[case]
-    solve = load_method({"name": "model", "pieces": [piece, "continuum"]})
+    solve = load_method({"name": "model", "pieces": [*piece.split(), "continuum"]})
     mean, fits, seconds = exact(kernel, truth, true), [], 0.0
     for seed in range(draws):
         data = Data(TIMES, np.random.default_rng(seed).normal(mean, noise * mean), noise * mean)

@@ -60,6 +60,12 @@ def test_values_errors_and_correlation_are_those_of_scipy():
     assert result.dof == pytest.approx(12)
 
 
+def test_a_spare_pole_does_not_take_the_name_of_the_ground_state():
+    result = fit(POLE + np.exp(-T), pieces=["pole"] * 3)
+    ground = result.parameter_value.sel(parameter=[f"pole{n}.position" for n in (1, 2, 3)])
+    assert_recovers(result.assign(status="ok"), {abs(ground - 0.503).idxmin().item(): 0.503})
+
+
 SHAPES = {
     "gaussian": lambda x, w: np.exp2(-(((x - 0.7) / w) ** 2)),
     "lorentzian": lambda x, w: (abs(x - 0.7) < 4 * w) / (1 + ((x - 0.7) / w) ** 2),

@@ -93,7 +93,7 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
             raise model.not_finite()
         estimate = Estimate(curves[0], model.columns(best)[0] @ best[0, model.linear])
         estimate.parameters, undetermined = search.determination()
-        shifts = refits - best
+        shifts = _tamed(refits - best)
         spread = np.sqrt(np.sum(shifts**2, axis=0) / len(shifts))
         correlation = shifts.T @ shifts / len(shifts) / np.outer(spread, spread)
     error = np.where(undetermined, np.inf, np.where(model.free, spread, 0.0))
@@ -109,6 +109,8 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
             correlation[np.ix_(shown, shown)],
         ),
     }
+    # The parameters say it all, so the command prints no table of peaks after them.
+    estimate.diagnostics["summary"] = ""
     if peaks := _peaks(model, best[0], error):
         estimate.list_peaks(sorted(peak for peak in peaks if peak.weight))
     if errors:
@@ -118,6 +120,12 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
         listed = ", ".join(f"{name} = {value:.4g}" for name, value in ends)
         estimate.reject(f"the fit ended on a bound, at {listed}")
     return estimate
+
+
+def _tamed(shifts: Array) -> Array:
+    """One stray refit must not set an error. The limit is at 4 sigma if the shifts are normal."""
+    limit = 2 * np.quantile(np.abs(shifts), LEVELS[-1], axis=0) if shifts.size else 0.0
+    return np.clip(shifts, -limit, limit)
 
 
 def _peaks(model: Model, values: Array, errors: Array) -> list[ListedPeak]:

@@ -1,11 +1,12 @@
 """A sum of pieces, with named parameters and the user's settings for them."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError, unknown_name
@@ -84,16 +85,33 @@ class Model:
         ]
         return np.vstack(weights) / grid.weight
 
-    def ordered(self, values: Array) -> Array:
-        """Pieces that nothing tells apart are numbered by their first parameter of shape."""
+    def _alike(self) -> Iterator[np.ndarray]:
+        """The places of the values of each group of ready pieces with the same settings."""
+        groups = defaultdict(list)
+        for number, one in enumerate(self.pieces):
+            if not isinstance(one, OwnPiece):
+                key = repr((type(one), one.amplitudes, one.shapes))
+                groups[key].append(np.flatnonzero(self.piece_of == number))
+        return (np.array(places) for places in groups.values() if len(places) > 1)
+
+    def ordered(self, best: Array) -> Array:
+        """One set of values, with like pieces numbered by their first parameter of shape."""
+        best = best.copy()
+        for places in self._alike():
+            best[places] = best[places[np.argsort(best[places[:, 1]])]]
+        return best
+
+    def matched(self, values: Array, best: Array, effect: Array) -> Array:
+        """Like pieces take the numbers of the nearest in `best`, those of most `effect` first.
+
+        By order alone, a faint spare pole that strays below the ground state would take its name.
+        """
         values = values.copy()
-        keys = [repr((type(one), one.amplitudes, one.shapes)) for one in self.pieces]
-        for key in (key for key, count in Counter(keys).items() if count > 1):
-            alike = [i for i, other in enumerate(keys) if other == key]
-            if not isinstance(self.pieces[alike[0]], OwnPiece):
-                places = np.array([np.flatnonzero(self.piece_of == i) for i in alike])
-                order = np.argsort(values[:, places[:, 1]], axis=1)
-                values[:, places] = np.take_along_axis(values[:, places], order[..., None], 1)
+        for places in self._alike():
+            amplitude, shape = places.T[:2]
+            for one in values:
+                cost = effect[amplitude, None] * (best[shape, None] - one[shape]) ** 2
+                one[places] = one[places[linear_sum_assignment(cost)[1]]]
         return values
 
     def not_finite(self) -> LatreconError:

@@ -100,7 +100,7 @@ class Piece:
         totals = (masses.sum(axis=2) * amplitudes[panels.owner].T).sum(axis=0)
         bins, size = np.searchsorted(grid.edges, panels.low, side="right"), len(grid) + 2
         binned = np.bincount(panels.owner * size + bins, totals, len(shapes) * size)
-        return binned.reshape(-1, size)[:, 1:-1]
+        return np.asarray(binned, float).reshape(-1, size)[:, 1:-1]
 
 
 class Pole(Piece):

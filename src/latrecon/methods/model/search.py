@@ -44,7 +44,7 @@ class Search:
         fits, blocked = self.fitter.descend(self.best, self.target[None], _FINAL_STEPS, _CONVERGED)
         if blocked[0]:
             raise model.not_finite()
-        self.best = self.fitter.at(model.ordered(fits.values), self.target)
+        self.best = self.fitter.at(model.ordered(fits.values[0])[None], self.target)
 
     def _descended(self, candidates: Array, starts: int) -> Fits:
         _, first = np.unique(candidates[:, ~self.model.linear], axis=0, return_index=True)
@@ -100,4 +100,6 @@ class Search:
         targets[:, -best.size :] += weak * centres
         fitter = Fitter(model, stiffness + weak)
         fits, _ = fitter.descend(fitter.at(values, targets), targets, _REFIT_STEPS, _ROUGHLY)
-        return model.ordered(fits.values)
+        effect = np.zeros(best.size)
+        effect[model.linear] = np.sum((self.best.columns[0] * best[model.linear]) ** 2, axis=0)
+        return model.matched(fits.values, best, effect)
