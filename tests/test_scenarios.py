@@ -8,6 +8,7 @@ from scipy.special import beta, erf
 
 import latrecon
 from latrecon import LatreconError
+from latrecon.problem.data import Data
 from latrecon.problem.grids import make_grid, midpoints
 from latrecon.scenarios import NAMES, load_scenario
 
@@ -29,8 +30,9 @@ def test_density_and_exact_data_describe_the_same_function(name):
     points = true.points(8, 10.0)
     ends = (0.0, 1.0) if scenario.family == "pdf" else (true.grid[0], true.grid[-1])
     grid = make_grid(np.linspace(*ends, 40_001), true.kernel.domain)
-    summed = true.kernel.matrix(points, grid) @ true.density(grid)
-    np.testing.assert_allclose(summed, true.exact(points), rtol=1e-4, atol=1e-12)
+    rows = Data(points, true.exact(points), 0.0)
+    summed = true.kernel.for_labels(rows.labels).matrix(rows.points, grid) @ true.density(grid)
+    np.testing.assert_allclose(summed, rows.mean, rtol=1e-4, atol=1e-12)
 
 
 @pytest.mark.parametrize("name", NAMES)

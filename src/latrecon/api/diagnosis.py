@@ -2,44 +2,92 @@
 
 import numpy as np
 
+from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.problem.data import Data
+from latrecon.problem.folding import PARITIES
+from latrecon.problem.kernels import KernelSpec
+from latrecon.problem.kernels._base import SIGNIFICANT
 from latrecon.problem.problem import Problem
 from latrecon.solvers.least_squares import fitting_system
 
 _MAX_POINTS = 300
+# Fewer points than this fit nearly any spectrum.
+_LEAST_KEPT = 4
+_SIGNED = (
+    "If f may change sign, as between two different operators, use the method quadratic, gp or "
+    "generalized_br, or hlt with positive=false."
+)
+_STAGGERED = (
+    "The data oscillate in t, as with staggered quarks, which no positive spectrum does; the "
+    "method poles takes such terms."
+)
 
 
 def why_no_fit(problem: Problem) -> str:
-    """A sentence on the points to blame, or nothing if a positive spectrum fits or none is due."""
-    if problem.kernel.signed or not 6 <= len(problem.data) <= _MAX_POINTS:
+    """What fits instead, or nothing if a positive spectrum fits or none is due."""
+    if problem.kernel.signed or len(problem.data) > _MAX_POINTS:
+        return ""
+    if _fits(problem.data, problem.kernel, problem.grid.x):
         return ""
     # Neither one order in t nor a cut at one time need suit rows of several kinds.
-    if problem.unknowns or any(np.unique(label).size > 1 for label in problem.data.labels.values()):
-        return ""
+    if any(np.unique(label).size > 1 for label in problem.data.labels.values()):
+        return _SIGNED
     data = problem.data.take(np.argsort(problem.data.points))
+    if _oscillates(data):
+        return f"{_STAGGERED} {_later_start(data, problem)}".strip()
+    if remedy := _other_model(data, problem):
+        return remedy
+    later = _later_start(data, problem)
+    clear = data.mean[np.abs(data.mean) > SIGNIFICANT * data.error]
+    if (clear < 0).any() and (clear > 0).any():
+        return f"The data change sign. {_SIGNED} {later}".strip()
+    early = f"The earliest times may be to blame (contact terms, say). {later} " if later else ""
+    return early + _SIGNED
+
+
+def _fits(data: Data, kernel: KernelSpec, x: Array | None = None) -> bool:
+    try:
+        fitting_system(Problem(data, kernel, x), positive=True)
+    except LatreconError:
+        return False
+    return True
+
+
+def _other_model(data: Data, problem: Problem) -> str:
+    """The other sign, the other parity or a constant term, if a positive spectrum then fits."""
+    kernel, x = problem.kernel, problem.grid.x
+    if _fits(data.scaled(-1.0), kernel, x):
+        return "A negative spectrum fits; flip the sign with scale=-1 (--scale -1)."
+    if not kernel.symmetric:
+        return ""
+    other = PARITIES[-kernel.parity]
+    if _fits(data, {"name": other.kernel, "extent": kernel.t_range[1]}):
+        return (
+            f"The data look {other.word} about extent/2, like a {other.shape}: a positive "
+            f"spectrum fits them under the kernel {other.kernel}."
+        )
+    if "constant" in type(kernel).model_fields and _fits(
+        data, kernel.model_copy(update={"constant": True}), x
+    ):
+        return 'One fits beside a constant term: give the kernel "constant": true (--constant).'
+    return ""
+
+
+def _later_start(data: Data, problem: Problem) -> str:
+    """A sentence on the first time from which a positive spectrum fits, if there is one."""
 
     def fits(start: int) -> bool:
-        part = Problem(data.take(np.arange(start, len(data))), problem.kernel, problem.grid.x)
-        try:
-            fitting_system(part, positive=True)
-        except LatreconError:
-            return False
-        return True
+        return _fits(data.take(np.arange(start, len(data))), problem.kernel, problem.grid.x)
 
-    if fits(0):
+    low, high = 0, len(data) - _LEAST_KEPT
+    if high < 2 or not fits(high):
         return ""
-    cause = "The earliest times are to blame (contact terms, say)"
-    if _oscillates(data):
-        cause = "The data oscillate in t, as with staggered quarks, which no positive spectrum does"
-    low, high = 0, len(data) - 4
-    if not fits(high):
-        return f"{cause}." if _oscillates(data) else ""
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (low, middle) if fits(middle) else (middle, high)
     first = data.points[high]
-    return f"{cause}. One fits from t = {first:g} on: t_min={first:g} (--t-min {first:g})."
+    return f"A positive spectrum fits from t = {first:g} on: t_min={first:g} (--t-min {first:g})."
 
 
 def _oscillates(data: Data) -> bool:

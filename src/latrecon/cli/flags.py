@@ -80,6 +80,12 @@ def grid_of(text: str | None) -> Array | None:
     return np.linspace(values[0], values[1], int(values[2]))
 
 
+def energies_of(text: str | None) -> Array | None:
+    if text is None:
+        return None
+    return np.unique(numbers(text.split(","), f"--at takes numbers, as in 0.3,0.5, not {text!r}"))
+
+
 def method_of(text: str) -> dict[str, Any]:
     """`mem`, `mem:alpha=bryan,seed=1` or `mine.py:strength=2`. A value `@FILE` is a curve."""
     name, _, settings = text.partition(":")
@@ -106,9 +112,10 @@ def _value(text: str) -> Any:
 
 def kernel_of(args: argparse.Namespace) -> Kernel:
     given = {"extent": args.extent, "fold": args.fold, "support": args.support, "of": args.family}
+    given["constant"] = getattr(args, "constant", None)
     spec = {key: value for key, value in given.items() if value is not None}
     try:
         return load_kernel({"name": args.kernel, **spec})
     except LatreconError as error:
-        flags = "--extent, --fold, --support and --family set a kernel's options"
+        flags = "--extent, --fold, --constant, --support and --family set a kernel's options"
         raise LatreconError(f"{error} ({flags})") from None

@@ -4,8 +4,11 @@ import argparse
 import re
 import sys
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from latrecon.base.attempt import attempt
 from latrecon.base.errors import LatreconError
@@ -13,12 +16,17 @@ from latrecon.cli import flags
 from latrecon.cli.targets import require_writable
 from latrecon.problem.kernels import Kernel
 
+# In units of the temperature. Under a narrower smearing, usual data bound rho/omega only loosely.
+TRANSPORT_WIDTH = 4.0
+
 EXAMPLES = """kernels:
   cosine, sine  cos(t x), sin(t x): real and imaginary Ioffe-time data; x in [0, 1]
   laplace       exp(-t x)
   periodic      exp(-t x) + exp(-(extent - t) x)
+  antiperiodic  exp(-t x) - exp(-(extent - t) x)
   bosonic       x cosh(x (t - extent/2)) / sinh(x extent/2), so that f = rho(x)/x
   fermionic     exp(-t x) / (1 + exp(-extent x))
+  matsubara     1/(i t - x): name both parts, as in --value-column 2,3 --error-column 4,5
   FILE.py:NAME  your own function NAME(t, x), such as a matching kernel
 
 examples:
@@ -58,6 +66,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="average t and extent - t even where they disagree",
     )
     add(
+        "--constant",
+        nargs="?",
+        const=True,
+        type=float,
+        metavar="WIDTH",
+        help="allow a constant thermal term, with this prior width (default: the late data's size)",
+    )
+    add(
         "-m",
         "--method",
         action="append",
@@ -68,6 +84,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sum-rule", action="append", metavar="N=TOTAL", help="impose int x^N f dx = TOTAL")
     add("--no-errors", action="store_true", help="skip the bands, which take most of the time")
     add = parser.add_argument_group("output").add_argument
+    add("--at", metavar="X,X,...", help="print f there; hlt and bounds then need no --grid")
+    add("--potential", action="store_true", help="print Re V and Im V of a Wilson correlator")
+    add(
+        "--transport-width",
+        type=float,
+        metavar="WIDTH",
+        help="the smearing under which rho/omega at 0 is bounded (default: 4/extent)",
+    )
     add("-o", "--output", type=Path, metavar="FILE", help="the result, as .nc or .csv")
     add("--plot", type=Path, metavar="FILE", help=".png, .pdf or .svg (default: OUTPUT with .png)")
     add("--stability", type=Path, metavar="FILE", help="the figure of hlt's stability analysis")
@@ -79,7 +103,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     figure, kernel = _checked_figure(args), flags.kernel_of(args)
     grid, sum_rules = flags.grid_of(args.grid), _sum_rules(args.sum_rule or [])
-    methods = _methods(args.method, kernel)
+    methods, at = _methods(args.method, kernel), flags.energies_of(args.at)
+    if args.potential and kernel.family != "spectrum":
+        raise LatreconError("--potential needs a spectrum, such as that of the laplace kernel")
+    if args.transport_width is not None and not (kernel.even and 0 < args.transport_width < inf):
+        raise LatreconError("--transport-width takes a width above 0, and the bosonic kernel")
     if args.stability and sum(spec["name"] == "hlt" for spec in methods.values()) != 1:
         raise LatreconError("--stability needs the method hlt, once; add --method hlt")
 
@@ -88,9 +116,11 @@ def run(args: argparse.Namespace) -> int:
 
     from latrecon.api.reconstruction import reconstruct
     from latrecon.cli import summary
-    from latrecon.readers import read_for
+    from latrecon.readers.complex_columns import read_parts_for
 
-    data = read_for(kernel, args.file, **flags.read_options(args))
+    if at is not None and all(map(_needs_only_centres, methods.values())):
+        grid = at if grid is None else np.union1d(grid, at)
+    data = read_parts_for(kernel, args.file, **flags.read_options(args))
     print(summary.of_data(args.file, data), flush=True)
     results: dict[str, Any] = {}
     faults = []
@@ -104,17 +134,32 @@ def run(args: argparse.Namespace) -> int:
         if not results:
             tqdm.write(summary.of_problem(result))
         results[label] = result
-        tqdm.write(f"\n{summary.of_result(label, result)}")
+        tqdm.write(f"\n{summary.of_result(label, result, at)}")
+        if args.potential:
+            tqdm.write(summary.of_potential(result))
         if (status := result["status"].item()) != "ok":
             faults.append(
                 f"{label}: the status is {status}, so do not rely on this result. Check the "
                 "kernel, the range of points and the errors, or try another method"
             )
+    if results and kernel.even and not args.no_errors:
+        width = args.transport_width or TRANSPORT_WIDTH / kernel.t_range[1]
+        bounds = {"name": "bounds", "width": width}
+        found = attempt(partial(reconstruct, data, kernel, bounds, [0.0], True, sum_rules))
+        print(f"\n{summary.of_transport_bounds(found)}")
     if results:
         _write(results, args, figure, several=len(methods) > 1)
     for fault in faults:
         print(f"error: {fault}", file=sys.stderr)
     return int(bool(faults))
+
+
+def _needs_only_centres(method: dict[str, Any]) -> bool:
+    """Whether its grid says only where a smearing is centred, and not where f lives."""
+    from latrecon.methods import load_method
+    from latrecon.solvers.support import SmearingOptions
+
+    return isinstance(load_method(method).options, SmearingOptions)
 
 
 def _write(

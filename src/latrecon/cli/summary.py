@@ -1,5 +1,6 @@
 """What `latrecon reconstruct` prints."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -7,10 +8,16 @@ import xarray as xr
 
 from latrecon import derived
 from latrecon.api.remarks import ON_DATA, ON_FIT, ON_PROBLEM, goodness, remarks
+from latrecon.base.arrays import Array
+from latrecon.base.attempt import attempt
 from latrecon.base.notation import with_error
+from latrecon.derived.transport_coefficient import has_origin
 from latrecon.problem.data import Data
+from latrecon.problem.kernels import stored_kernel
 
 _MAX_PEAKS = 8
+# A smeared curve of up to so many points is quoted in full.
+_SHORT_GRID = 20
 # Where along its grid a smeared curve is quoted.
 _QUOTED_AT = {"pdf": (0.1, 0.3, 0.5, 0.7, 0.9), "spectrum": (0.05, 0.1, 0.15, 0.25, 0.5)}
 
@@ -33,7 +40,7 @@ def of_problem(result: xr.Dataset) -> str:
     return "\n".join([text, *remarks(attrs, ON_PROBLEM)])
 
 
-def of_result(label: str, result: xr.Dataset) -> str:
+def of_result(label: str, result: xr.Dataset, at: Array | None = None) -> str:
     fit = f"chi^2 = {float(result['chi2']):.3g} for {result.attrs['n_data']} points"
     if quality := goodness(result):
         fit += f" ({quality})"
@@ -44,11 +51,44 @@ def of_result(label: str, result: xr.Dataset) -> str:
     lines += _named_values(result, "parameter") + _named_values(result, "unknown")
     if "summary" in result.attrs:
         lines += [f"  {line}" for line in result.attrs["summary"].splitlines()]
-    elif result.attrs["smeared"]:
-        lines += _smeared_values(result)
-    else:
+    elif not result.attrs["smeared"]:
         lines += {"pdf": _moments, "spectrum": _peaks}[result.attrs["family"]](result)
+    if at is not None:
+        lines += _values(result, at)
+    elif result.attrs["smeared"]:
+        # The peaks and moments of a smeared curve are not those of f, so its values are given.
+        lines += _values(result, _quoted(result))
+    if stored_kernel(result.attrs).even and has_origin(result):
+        lines.append(f"  {_transport(result)}")
     return "\n".join(lines)
+
+
+def of_potential(result: xr.Dataset) -> str:
+    if result.attrs["smeared"]:
+        return "  no potential: the width of a smeared peak is not Im V"
+    found = attempt(partial(derived.potential, result))
+    if isinstance(found, str):
+        return f"  no potential: {found}"
+    re_v, im_v = (with_error(float(found[v]), float(found[f"{v}_error"])) for v in ("re_v", "im_v"))
+    return f"  Re V = {re_v}, Im V = {im_v}"
+
+
+def of_transport_bounds(result: xr.Dataset | str) -> str:
+    """From the result of the method bounds, or the reason why there is none."""
+    if isinstance(result, str):
+        return f"positivity gives no bounds on rho/omega at 0: {result}"
+    return f"from positivity alone, {_transport(result)}"
+
+
+def _transport(result: xr.Dataset) -> str:
+    found = derived.transport(result)
+    width = float(found["smearing_width"])
+    bands = zip(*(found[name].values for name in ("level", "lower", "upper")), strict=True)
+    intervals = [
+        f"{level:.0%} in [{low:.3g}, {high:.3g}]" for level, low, high in bands if np.isfinite(low)
+    ]
+    name = "rho/omega at 0" + f", smeared by {width:.3g}" * (width > 0)
+    return "; ".join([f"{name}: {float(found['value']):.3g}", *intervals])
 
 
 def _named_values(result: xr.Dataset, dim: str) -> list[str]:
@@ -63,18 +103,26 @@ def _named_values(result: xr.Dataset, dim: str) -> list[str]:
     ]
 
 
-def _smeared_values(result: xr.Dataset) -> list[str]:
-    """The peaks and moments of a smeared curve are not those of f, so its values are given."""
+def _quoted(result: xr.Dataset) -> Array:
     x = result["x"].values
-    shares = _QUOTED_AT[result.attrs["family"]]
-    points = result.sel(x=x[0] + (x[-1] - x[0]) * np.array(shares), method="nearest")
-    half = (points["upper"] - points["lower"]).values[0] / 2
-    return [
-        f"  smeared f at {centre:.3g} = {with_error(value, error)}"
-        for centre, value, error in zip(
-            points["x"].values, points["value"].values, half, strict=True
-        )
+    if x.size <= _SHORT_GRID:
+        return x
+    shares = np.array(_QUOTED_AT[result.attrs["family"]])
+    return result["x"].sel(x=x[0] + (x[-1] - x[0]) * shares, method="nearest").values
+
+
+def _values(result: xr.Dataset, at: Array) -> list[str]:
+    x, name = result["x"].values, "smeared f" if result.attrs["smeared"] else "f"
+    curves = result["value"].values, (result["upper"] - result["lower"]).values[0] / 2
+    values, errors = (np.interp(at, x, curve, np.nan, np.nan) for curve in curves)
+    lines = [
+        f"  {name} at {centre:.4g} "
+        + ("is off the grid" if np.isnan(value) else f"= {with_error(value, error)}")
+        for centre, value, error in zip(at, values, errors, strict=True)
     ]
+    if width := result.attrs.get("smearing_width"):
+        lines.append(f"  the smearing's width is {width:.3g}")
+    return lines
 
 
 def _moments(result: xr.Dataset) -> list[str]:

@@ -12,8 +12,14 @@ from latrecon.base.lazy import exported
 if TYPE_CHECKING:
     from latrecon.derived.integrals import moments, smear
     from latrecon.derived.peak_parameters import peaks, potential
+    from latrecon.derived.transport_coefficient import transport
 
-__all__ = ["moments", "peaks", "potential", "smear"]
+__all__ = ["moments", "peaks", "potential", "smear", "transport"]
 __getattr__ = exported(
-    __name__, {"integrals": ("moments", "smear"), "peak_parameters": ("peaks", "potential")}
+    __name__,
+    {
+        "integrals": ("moments", "smear"),
+        "peak_parameters": ("peaks", "potential"),
+        "transport_coefficient": ("transport",),
+    },
 )

@@ -6,7 +6,7 @@ squares over quadrature nodes, whose SVD serves every centre and every lambda. I
 root of the condition number of the usual Hilbert-like matrix, so float64 is enough.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import Field, PositiveFloat
@@ -27,6 +27,8 @@ NATURAL_LAMBDAS = 10.0 ** np.arange(10, -10.1, -0.5)
 LOOKAHEAD, STABLE_ERRORS = 1e-3, 2.0
 # Centres that are scanned at once, which bounds the memory.
 _BLOCK = 256
+# The coefficients and the achieved smearing are each kept up to so many numbers, or 32 MB.
+MAX_KEPT = 4_000_000
 
 
 class Options(SmearingOptions):
@@ -124,6 +126,23 @@ def _scan(norms: list[_Norm], centres: Array, lambdas: Array, trial: _Trial | No
     return _Scan(values, errors, chosen, main[chosen, columns].T, shift)
 
 
+def _achieved(problem: Problem, norm: _Norm, coefficients: Array) -> dict[str, Any]:
+    """g for the points as given and for any sum rules, and the smearing sum g K that it makes."""
+    centres, kept = problem.grid.x, dict[str, Any]()
+    if problem.row_of_point.size * centres.size <= MAX_KEPT:
+        g = problem.whiten.transposed(norm.left @ coefficients)
+        kept["coefficients"] = ("x", "point"), problem.weights_of_points(g).T
+        if problem.powers.size:
+            kept["sum_rule_coefficients"] = ("x", "sum_rule"), g[len(problem.data) :].T
+    energies = norm.support.edges(step=1 / 4, growth=0.1)
+    if energies.size * centres.size <= MAX_KEPT:
+        modes = norm.left.T @ problem.whiten(problem.kernel_at(energies))
+        kept["energy"] = ("energy",), energies
+        kept["achieved_smearing"] = ("x", "energy"), coefficients.T @ modes
+        kept["target_smearing"] = ("x", "energy"), norm.support.at(centres, energies)
+    return kept
+
+
 def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     support = Support(problem, options)
     if options.k >= 2 * support.earliest:
@@ -154,6 +173,7 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
         "scan_value": (("lambda", "x"), scan.values),
         "scan_error": (("lambda", "x"), scan.errors),
         "chosen_lambda": (("x",), lambdas[scan.chosen]),
+        **_achieved(problem, main, scan.coefficients),
     }
     if errors:
         noise = unit_noise(64, main.signal.size, options.seed)

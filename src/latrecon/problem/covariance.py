@@ -38,6 +38,13 @@ class Whitening:
             return scaled.T
         return (scaled @ self.axes / self.spread).T
 
+    def transposed(self, white: Array) -> Array:
+        """W^T @ white, which turns weights of the whitened data into weights of the data."""
+        mixed = white.T
+        if self.axes is not None and self.spread is not None:
+            mixed = (mixed / self.spread) @ self.axes.T
+        return (mixed / self.scale).T
+
     def colour(self, white: Array) -> Array:
         """W^-1 @ white, which turns unit normal noise into noise of the data."""
         mixed = white.T

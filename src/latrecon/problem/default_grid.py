@@ -65,7 +65,7 @@ def default_grid(data: Data, kernel: Kernel, unknowns: Array | None = None) -> A
         return np.linspace(max(floor, kernel.x_range[0]), ceiling, SIZE)
     # Ranges are measured from 0, or from the end of a support that does not hold it.
     origin = float(np.clip(0.0, *kernel.x_range))
-    resolution = 1 / float(np.ptp(times))
+    resolution = kernel.resolution(times)
     rows = _thinned(data.points)
     data, kernel = data.take(rows), kernel.take(rows)
     probe = _Probe(data, kernel, unknowns[rows], _ladder(floor, origin, ceiling, resolution))

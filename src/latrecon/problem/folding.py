@@ -24,6 +24,17 @@ DISAGREE, ROUNDING = 8.0, 1e-5
 TRIAL_EXTENTS = 64
 
 
+class Parity(NamedTuple):
+    """How messages speak of a parity about extent/2."""
+
+    word: str
+    shape: str
+    kernel: str
+
+
+PARITIES = {1.0: Parity("even", "cosh", "periodic"), -1.0: Parity("odd", "sinh", "antiperiodic")}
+
+
 class Folded(NamedTuple):
     """Independent rows. Each given point has the value `sign` times that of its `row`."""
 
@@ -62,11 +73,9 @@ def select(
     if t_max is None:
         t_max = float(data.attrs.get("t_max", np.inf))
     data = _within(data, kernel.distance(data.points), t_min, t_max)
-    if kernel.always_folds and _disagreeing(data, extent).any():
-        # A sinh part cancels only in pairs, and in the middle.
-        paired = _partners(data, extent) >= 0
-        middle = np.abs(data.points - extent / 2) < SLACK * extent
-        data = _without(data, ~paired & ~middle, "no mirror image to fold with")
+    if kernel.always_folds and _disagreeing(data, extent, kernel.parity).any():
+        # A part of the other parity cancels only in pairs.
+        data = _without(data, _partners(data, extent) < 0, "no mirror image to fold with")
     return data
 
 
@@ -121,8 +130,25 @@ def fold(data: Data, kernel: Kernel) -> Folded:
         return distinct
     if not kernel.always_folds:
         _check_symmetry(distinct.data, kernel)
-    half, row = _averaged(distinct.data, kernel)
-    return Folded(half, row[distinct.row], distinct.sign)
+    half = _followed(distinct, _averaged(distinct.data, kernel))
+    return half if kernel.parity > 0 else _followed(half, _without_middle(half.data, kernel))
+
+
+def _followed(first: Folded, second: Folded) -> Folded:
+    return Folded(second.data, second.row[first.row], first.sign * second.sign[first.row])
+
+
+def _in_middle(data: Data, extent: float) -> np.ndarray:
+    return np.abs(data.points - extent / 2) <= SLACK * extent
+
+
+def _without_middle(data: Data, kernel: Kernel) -> Folded:
+    """An odd kernel vanishes at extent/2, so a point there gets the sign 0."""
+    kept = ~_in_middle(data, kernel.t_range[1])
+    if not kept.any():
+        raise LatreconError(f"the {kernel.name} kernel vanishes at extent/2; give other times too")
+    rest = _without(data, ~kept, "the kernel vanishes there")
+    return Folded(rest, np.maximum(kept.cumsum() - 1, 0), kept.astype(float))
 
 
 def _folded_sets(data: Data, kernels: tuple[Kernel, ...]) -> Folded:
@@ -191,33 +217,36 @@ def _partners(data: Data, extent: float) -> np.ndarray:
     found = match < np.searchsorted(sides, sides ^ 1, "right")
     partner = np.full(len(data), -1)
     partner[order[found]] = order[match[found]]
-    return partner
+    return np.where(_in_middle(data, extent), np.arange(len(data)), partner)
 
 
-def _averaged(data: Data, kernel: Kernel) -> tuple[Data, np.ndarray]:
-    """The data on the first half, and the new row of each old one."""
+def _averaged(data: Data, kernel: Kernel) -> Folded:
+    """The data on the first half."""
     rows, extent = np.arange(len(data)), kernel.t_range[1]
+    sign = kernel.mirror(data.points)[1]
     if data.points.max() <= extent / 2:
-        return data, rows
+        return Folded(data, rows, sign)
     times, partner = kernel.distance(data.points), _partners(data, extent)
     partner = np.where(partner < 0, rows, partner)
     near = np.flatnonzero(data.points <= data.points[partner])
     near = near[np.argsort(times[near], kind="stable")]
     far, row = partner[near], np.empty(len(data), int)
     row[near] = row[far] = np.arange(near.size)
-    points, mean = times[near], (data.mean[near] + data.mean[far]) / 2
+    signed = sign * data.mean
+    points, mean = times[near], (signed[near] + signed[far]) / 2
     labelled = partial(
         Data, n_samples=data.n_samples, attrs=data.attrs, labels=labels_at(data.labels, near)
     )
     if data.correlation is None:
         error = np.hypot(data.error[near], data.error[far]) / np.where(near == far, np.sqrt(2), 2)
-        return labelled(points, mean, error), row
-    both = data.cov[near] + data.cov[far]
+        return Folded(labelled(points, mean, error), row, sign)
+    whole = data.cov * sign * sign[:, None]
+    both = whole[near] + whole[far]
     cov = (both[:, near] + both[:, far]) / 4
-    return labelled(points, mean, cov=cov), row
+    return Folded(labelled(points, mean, cov=cov), row, sign)
 
 
-def _disagreeing(data: Data, extent: float, parity: float = 1.0) -> np.ndarray:
+def _disagreeing(data: Data, extent: float, parity: float) -> np.ndarray:
     """The rows that differ from `parity` times their mirror image."""
     partner = _partners(data, extent)
     image = parity * data.mean[partner]
@@ -230,33 +259,37 @@ def _disagreeing(data: Data, extent: float, parity: float = 1.0) -> np.ndarray:
 
 def _check_symmetry(data: Data, kernel: Kernel) -> None:
     """Averaging would hide halves that disagree, as they do under a wrong extent."""
-    extent = kernel.t_range[1]
-    wrong = _disagreeing(data, extent)
+    extent, parity = kernel.t_range[1], kernel.parity
+    wrong = _disagreeing(data, extent, parity)
     if not wrong.any():
         return
     time = data.points[wrong].min()
     fault = f"the data at t = {time:g} and {extent - time:g} disagree"
-    if not _disagreeing(data, extent, parity=-1.0).any():
+    if _in_middle(data, extent)[wrong].all():
+        fault = f"the datum at t = {time:g} does not vanish"
+    own, other = PARITIES[parity], PARITIES[-parity]
+    if not _disagreeing(data, extent, -parity).any():
         raise LatreconError(
-            f"{fault}: they are odd about extent/2, like a sinh, and the {kernel.name} kernel is "
-            "even. Folding would leave nothing; use a kernel of your own that is odd"
+            f"{fault}: the data are {other.word} about extent/2, like a {other.shape}, and the "
+            f"{kernel.name} kernel is {own.word}; use the kernel {other.kernel}"
         )
     remedy = 'give the kernel the option "fold": "always" (--fold always)'
-    if (better := _symmetric_about(data)) is not None:
+    if (better := _symmetric_about(data, parity)) is not None:
         raise LatreconError(
             f"{fault}, but they are symmetric about t = {better / 2:g}, as for an extent of "
             f"{better:g}; check `extent`, and that the points start at the right time. If both "
-            f"are right, a sinh part is mixed in; to average it away, {remedy}"
+            f"are right, a {other.shape} part is mixed in; to average it away, {remedy}"
         )
     pair = data.mean[wrong], data.mean[_partners(data, extent)[wrong]]
-    share = np.max(np.abs(pair[0] - pair[1]) / np.abs(pair).sum(axis=0))
+    share = np.max(np.abs(pair[0] - parity * pair[1]) / np.abs(pair).sum(axis=0))
     raise LatreconError(
-        f"{fault}: up to {100 * share:.2g}% of the signal is odd about t = {extent / 2:g}, like a "
-        f"sinh, and the {kernel.name} kernel is even. To average that part away, {remedy}"
+        f"{fault}: up to {100 * share:.2g}% of the signal is {other.word} about t = "
+        f"{extent / 2:g}, like a {other.shape}, and the {kernel.name} kernel is {own.word}. To "
+        f"average that part away, {remedy}"
     )
 
 
-def _symmetric_about(data: Data) -> float | None:
+def _symmetric_about(data: Data, parity: float) -> float | None:
     """An extent, near twice the time of the smallest datum, under which the halves agree."""
     points = data.points
     extents = np.unique([points.min() + points, points.max() + points])
@@ -264,6 +297,6 @@ def _symmetric_about(data: Data) -> float | None:
     for extent in extents[np.argsort(np.abs(extents - guess))[:TRIAL_EXTENTS]]:
         # A few pairs may agree by chance.
         enough = (_partners(data, extent) >= 0).sum() >= max(4, len(data) / 3)
-        if enough and not _disagreeing(data, extent).any():
+        if enough and not _disagreeing(data, extent, parity).any():
             return float(extent)
     return None

@@ -75,7 +75,7 @@ class Problem:
         """Columns on the points as given, averaged like the data."""
         total = np.zeros((len(self.data), columns.shape[1]))
         np.add.at(total, self.row_of_point, self._sign_of_point[:, None] * columns)
-        return total / np.bincount(self.row_of_point)[:, None]
+        return total / np.bincount(self.row_of_point, np.abs(self._sign_of_point))[:, None]
 
     def on(self, grid: Grid) -> "Problem":
         """The same data and kernel on another grid."""
@@ -103,6 +103,11 @@ class Problem:
     def at_points(self, predicted: Array) -> Array:
         """The same, spread back over the points as given."""
         return self._sign_of_point * self.with_unknowns(predicted)[self.row_of_point]
+
+    def weights_of_points(self, weights: Array) -> Array:
+        """From (row, ...) weights of the folded data to those of the points as given."""
+        sign, row = self._sign_of_point, self.row_of_point
+        return (weights[row].T * sign / np.bincount(row, np.abs(sign))[row]).T
 
     @property
     def n_measured(self) -> int:

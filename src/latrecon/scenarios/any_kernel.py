@@ -1,9 +1,10 @@
 """What the scenarios that take any kernel share: its name, the times, the grid, the window."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
@@ -16,6 +17,8 @@ from latrecon.scenarios.distribution import PDF_GRID_SIZE, Distribution, truth_o
 SPECTRUM_GRID_SIZE = 1200
 # Where the kernel has no extent, the data end here by default.
 LAST_TIME = 20.0
+# The inverse temperature of Matsubara frequencies, by default.
+USUAL_BETA = 20.0
 
 
 class KernelOptions(BaseOptions):
@@ -24,6 +27,11 @@ class KernelOptions(BaseOptions):
     t_range: tuple[float, float] | None = None
     """The first and last time of a spectrum's data. By default [0, 20], or as much of the
     kernel's extent as is independent."""
+    beta: PositiveFloat | None = None
+    """In place of `t_range`, the points are the frequencies (2 n + 1) pi/beta. That is the
+    default for a complex kernel, with beta = 20."""
+    constant: float = 0.0
+    """A term that is added to every datum, as a thermal one is."""
     x_range: tuple[float, float] | None = None
     """The ends of a spectrum's reconstruction grid."""
     grid_size: int | None = Field(None, ge=2, le=MAX_GRID)
@@ -45,6 +53,10 @@ class KernelOptions(BaseOptions):
             raise ValueError(
                 f"t_range and x_range are for spectra; with the {kernel.name} kernel x spans "
                 "[0, 1] and nu_max sets the points"
+            )
+        if self.beta and (self.t_range or not kernel.complex_valued):
+            raise ValueError(
+                "beta sets Matsubara frequencies, so it takes a complex kernel and no t_range"
             )
         first, last = self.t_range or (0.0, 0.0)
         earliest, latest = kernel.t_range
@@ -68,6 +80,8 @@ def kernel_truth(
         last = LAST_TIME if np.isinf(extent) else extent / 2 if kernel.symmetric else extent
 
         def points(n_points: int, nu_max: float | None) -> Array:
+            if kernel.complex_valued and not options.t_range:
+                return (2 * np.arange(n_points) + 1) * np.pi / (options.beta or USUAL_BETA)
             return np.linspace(*(options.t_range or (0.0, last)), n_points)
 
         grid = np.linspace(*x_range, options.grid_size or SPECTRUM_GRID_SIZE)
@@ -75,4 +89,5 @@ def kernel_truth(
     if options.window:
         fields["window"] = options.window
     fields["attrs"] = fields.get("attrs", {}) | kernel.attrs
-    return truth_of(distribution, kernel, **fields)
+    truth = truth_of(distribution, kernel, **fields)
+    return replace(truth, exact=lambda points: truth.exact(points) + options.constant)

@@ -12,6 +12,7 @@ from latrecon.base.errors import LatreconError
 from latrecon.base.quadrature import gauss_rule
 from latrecon.problem.grids import Grid, midpoints
 from latrecon.problem.kernels import Cosine, Kernel
+from latrecon.problem.labels import PART
 from latrecon.scenarios.base import Peak, Truth
 
 # The grid, the scored range of x and the largest Ioffe time of a PDF, unless a study sets them.
@@ -95,6 +96,21 @@ def ioffe_times(n_points: int, nu_max: float | None) -> Array:
     return np.linspace(0.0, DEFAULT_NU_MAX if nu_max is None else nu_max, n_points)
 
 
+def _exact(distribution: Distribution, kernel: Kernel, points: Array) -> np.ndarray:
+    """The data, which are complex where the kernel is and its rows have no part yet."""
+    points = np.asarray(points, float)
+    if kernel.complex_valued and PART not in kernel.labels:
+        real, imag = (
+            _exact(distribution, kernel.for_labels({PART: np.full(points.size, part)}), points)
+            for part in ("re", "im")
+        )
+        return real + 1j * imag
+    # A kernel that is singular at some point says so before its scale is asked for.
+    kernel(points, np.ones(1))
+    extent = max(getattr(kernel, "extent", 0.0), kernel.distance(points).max())
+    return distribution.transform(kernel, points, extent)
+
+
 def truth_of(distribution: Distribution, kernel: Kernel | None = None, **fields: Any) -> Truth:
     """The truth that follows from integrating a distribution.
 
@@ -105,7 +121,7 @@ def truth_of(distribution: Distribution, kernel: Kernel | None = None, **fields:
     """
     kernel = kernel or Cosine()
     derived: dict[str, Any] = {
-        "exact": partial(distribution.transform, kernel, extent=getattr(kernel, "extent", 0.0)),
+        "exact": partial(_exact, distribution, kernel),
         "density": distribution.density,
         "masses": distribution.masses,
         "peaks": distribution.poles,

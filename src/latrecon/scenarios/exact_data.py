@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from latrecon.base.arrays import finite_array
 from latrecon.base.errors import LatreconError
-from latrecon.problem.data import MAX_POINTS
+from latrecon.problem.data import MAX_POINTS, Data
+from latrecon.problem.data_arrays import label_arrays
 from latrecon.scenarios.base import Truth
 from latrecon.scenarios.matrix_data import matrix_rows
 
@@ -26,15 +27,21 @@ def exact_data(truth: Truth, points: ArrayLike) -> dict[str, np.ndarray]:
     times = finite_array(points, "points", 1)
     if times.size > MAX_POINTS:
         raise LatreconError(f"{times.size} points exceed the limit of {MAX_POINTS}")
+    mean, parts = truth.exact(times), {}
+    if np.iscomplexobj(mean):
+        rows = Data(times, mean, 0.0)
+        parts = label_arrays(rows) | {"modulus": np.tile(np.abs(mean), 2)}
+        times, mean = rows.points, rows.mean
     extent = getattr(truth.kernel, "extent", None)
     usual_span = USUAL_SPAN[truth.kernel.family] if extent is None else extent / 2
     exact: dict[str, np.ndarray] = {
         "points": times,
-        "mean": finite_array(truth.exact(times), "the scenario's exact data", 1),
+        "mean": finite_array(mean, "the scenario's exact data", 1),
         # From the source, which a finite time direction repeats at its far end.
         "distance": np.abs(times if extent is None else np.minimum(times, extent - times)),
         "span": np.array(truth.noise_span or usual_span),
         "attrs": np.array(json.dumps(truth.attrs, default=float)),
+        **parts,
         **truth.measured,
     }
     for key in ("slope", "replicas", "replica_slopes"):

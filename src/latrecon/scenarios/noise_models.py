@@ -19,6 +19,8 @@ from latrecon.scenarios.exact_data import Exact
 Draw = tuple[Array, Array]
 # Noise that grows by more powers of ten than a float has digits means a wrong unit of t.
 MOST_DECADES = 16
+# At so many correlation lengths, the correlation underflows to zero.
+_APART = 800.0
 
 
 class NoiseModel(BaseOptions):
@@ -52,7 +54,8 @@ class Relative(_Pointwise):
     """Beside a zero of D, |D| counts as at least this share of its value across the zero."""
 
     def errors(self, exact: Exact, key: str) -> Array:
-        values = exact[key]
+        # Either part of a complex datum may vanish by symmetry, so both go by its modulus.
+        values = exact.get("modulus", exact[key])
         # Without a floor, a point that falls on a zero would become an exact constraint.
         order = np.argsort(exact["points"], kind="stable")
         size, sign = np.abs(values[order]), np.sign(values[order])
@@ -86,7 +89,7 @@ class Correlated(_Pointwise):
 
     def errors(self, exact: Exact, key: str) -> Array:
         # The noise of Ioffe-time data does not shrink where the signal does.
-        size = exact.get(f"largest_{key}", np.abs(exact[key]))
+        size = exact.get(f"largest_{key}", np.abs(exact.get("modulus", exact[key])))
         span = self.span or float(exact["span"])
         spans = exact["distance"] / span
         if spans.max() * np.log10(self.growth) > MOST_DECADES:
@@ -99,6 +102,9 @@ class Correlated(_Pointwise):
     def draw(self, exact: Exact, key: str, rng: np.random.Generator) -> Draw:
         errors = super().draw(exact, key, rng)[1]
         times = exact["points"] / (self.length * (self.span or exact["span"]))
+        if "modulus" in exact:
+            # The imaginary parts, which come second, are independent of the real ones.
+            times[times.size // 2 :] += np.ptp(times) + _APART
         # An exponential correlation is a Markov chain in t, which needs no factorisation.
         order = np.argsort(times)
         kept = np.exp(-np.diff(times[order], prepend=-np.inf))

@@ -31,7 +31,7 @@ class SmearingOptions(BaseOptions):
     """A function of (centre, x) in place of the Gaussian; `width` is then its finest scale."""
     support: tuple[float | None, float | None] | None = None
     """The interval outside which f vanishes, with null for infinity. By default [0, 1] for PDFs,
-    the whole line for the fermionic kernel, and otherwise [0, infinity)."""
+    the whole line for a two-sided kernel, and otherwise [0, infinity)."""
 
 
 class Support:

@@ -27,6 +27,9 @@ CAUGHT_UP = 1.6
 PATIENCE, MOST_STAGES = 5, 60
 # The spectrum is watched through its weight around so many quantiles of the prior on positions.
 WATCHED = 24
+# Matsubara data can hold each chain in a sharp mode of its own, with all but the same spectrum.
+# Chains then agree once the watched weights differ by no more than this share of the whole.
+SAME_WEIGHT = 0.002
 
 
 class Run(NamedTuple):
@@ -46,7 +49,8 @@ class Sampler:
         self.table, self.least_chi2 = table, least_chi2
         self.shapes = shapes_for(kernel, starts_at_zero=table.edges[0] == 0)
         signal = max(float(np.linalg.norm(table.target)), 1.0)
-        self.prior = prior_for(SLOTS, signal, kernel.two_sided)
+        self.prior = prior_for(SLOTS, signal, kernel)
+        self.same_weight = SAME_WEIGHT if kernel.complex_valued else 0.0
         random = np.random.default_rng(seed)
         self.seeds: Iterator[int] = (int(random.integers(2**31)) for _ in count())
 
@@ -110,6 +114,7 @@ class Sampler:
         halves = watched.reshape(2 * chains, half, -1)
         total = watched.var(axis=0)
         within = np.maximum(halves.var(axis=1).mean(axis=0), 1e-6 * total)
+        within = np.maximum(within, (self.same_weight * watched.sum(axis=1).mean()) ** 2)
         return float(np.sqrt(np.max(total[total > 0] / within[total > 0], initial=1.0)))
 
 

@@ -71,7 +71,7 @@ def _threshold(odds: float, onset: float, power: float) -> Shape:
 
 def shapes_for(kernel: Kernel, starts_at_zero: bool) -> Shapes:
     # An even f often peaks at 0. Thresholds open away from zero, so mostly upwards.
-    origin_odds = (0.3 if kernel.even else 0.03) * starts_at_zero
+    origin_odds = (1.0 if kernel.even else 0.03) * starts_at_zero
     downward_odds = 1.0 if kernel.two_sided else 0.05
     upward = [_threshold(1.0, 0.5, power) for power in (-2, -1, 0, 1, 2)]
     upward += [_threshold(0.7, 0.1, 0), _threshold(0.7, 1.5, 0), _threshold(0.7, 1.5, -2)]

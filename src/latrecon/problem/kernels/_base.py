@@ -5,7 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import PositiveFloat
+from pydantic import PositiveFloat, StrictBool
 
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
@@ -30,6 +30,8 @@ LARGEST_FALL = 6.0
 PDF_BINS = (400, 4000)
 # A datum has a sign once it lies this many errors from zero.
 SIGNIFICANT = 5.0
+# A constant term may be as large as the data beyond this share of the latest time.
+LATE = 0.75
 
 
 class Symbols(NamedTuple):
@@ -52,8 +54,12 @@ _class_parameters = cache(label_parameters)
 class Kernel(BaseOptions):
     """A kernel defines `formula`, and overrides what else differs. Its fields are its options."""
 
-    # K(t) = K(extent - t), so that data are folded.
+    # K(t) = parity K(extent - t), so that data are folded.
     symmetric: ClassVar[bool] = False
+    # The sign that K takes in the mirror, be that about extent/2 or about 0.
+    parity: ClassVar[float] = 1.0
+    # Mock data and files then have both parts of each point.
+    complex_valued: ClassVar[bool] = False
     # f(-x) = f(x), and the data integrate over x >= 0 only.
     even: ClassVar[bool] = False
     # The zero of x is a convention, so f may start below `x_range` if the data demand it.
@@ -209,6 +215,10 @@ class Kernel(BaseOptions):
             return midpoints(*self.x_range, int(np.clip(4 * np.abs(points).max(), *PDF_BINS)))
         return None
 
+    def resolution(self, points: Array) -> float:
+        """The finest scale in x on which these points, of which some differ, tell states apart."""
+        return 1 / float(np.ptp(points))
+
     def visible_range(self, points: Array) -> tuple[float, float]:
         """The x beyond which the data tell no state from one at the end."""
         times = np.unique(points)
@@ -264,25 +274,39 @@ class FiniteExtent(Kernel):
 
 
 class Symmetric(FiniteExtent):
-    """K(t) = K(extent - t)."""
+    """K(t) = parity K(extent - t)."""
 
     symmetric = True
 
     fold: Literal["auto", "always"] = "auto"
-    """`auto` refuses halves that disagree. `always` averages them, which removes a sinh part."""
+    """`auto` refuses halves that disagree. `always` averages away the other parity."""
 
     @property
     def always_folds(self) -> bool:
         return self.fold == "always"
 
     def mirror(self, points: Array) -> tuple[Array, Array]:
-        return self.distance(points), np.ones(points.size)
+        return self.distance(points), np.where(points > self.extent / 2, self.parity, 1.0)
+
+
+class Cosh(Symmetric):
+    """K(t) = K(extent - t), so that the data may hold a constant thermal term."""
+
+    constant: StrictBool | PositiveFloat = False
+    """Allow a term of either sign that does not depend on t. A number is its prior's width."""
+
+    def unknowns(self, data: "Data") -> dict[str, "Unknown"]:
+        from latrecon.problem.unknowns import Unknown
+
+        if not self.constant:
+            return {}
+        times = self.distance(data.points)
+        size = (np.abs(data.mean) + data.error)[times >= LATE * times.max()].max()
+        return {"constant": Unknown(1.0, size if self.constant is True else self.constant)}
 
 
 class IoffeTime(Kernel):
     """A wave in nu x, which is even or odd in nu."""
-
-    parity: ClassVar[float]
 
     @property
     def family(self) -> Family:

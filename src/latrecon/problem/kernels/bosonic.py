@@ -3,10 +3,10 @@
 import numpy as np
 
 from latrecon.base.arrays import Array
-from latrecon.problem.kernels._base import Symbols, Symmetric
+from latrecon.problem.kernels._base import Cosh, Symbols
 
 
-class Bosonic(Symmetric):
+class Bosonic(Cosh):
     even = True
 
     @property

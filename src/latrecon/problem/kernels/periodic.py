@@ -3,9 +3,9 @@
 import numpy as np
 
 from latrecon.base.arrays import Array
-from latrecon.problem.kernels._base import Symmetric, capped_exp
+from latrecon.problem.kernels._base import Cosh, capped_exp
 
 
-class Periodic(Symmetric):
+class Periodic(Cosh):
     def formula(self, t: Array, x: Array) -> Array:
         return capped_exp(np.logaddexp(-t * x, (t - self.extent) * x))

@@ -44,7 +44,9 @@ class ScenarioCurves:
         defined.axis("realisation", np.arange(self.kept))
         defined.axis("level", LEVELS)
         defined.axis("x", truth.grid, **units.get("x_units", {}))
-        group.createDimension("point", max(spec["axes"]["n_points"]))
+        # A complex point is two rows.
+        parts = 2 if truth.kernel.complex_valued and not truth.measured else 1
+        group.createDimension("point", parts * max(spec["axes"]["n_points"]))
         self.density = density = truth.density(grid)[grid.shown]
         defined.variable("weight", ("x",), grid.weight[grid.shown], **units.get("x_units", {}))
         defined.variable("truth", ("x",), density, **units.get("f_units", {}))

@@ -6,7 +6,7 @@ from typing import Any
 from latrecon.base.errors import LatreconError
 from latrecon.problem.kernels import load_kernel
 from latrecon.problem.measurement import Measurement, problem_of
-from latrecon.readers import read_for
+from latrecon.readers.complex_columns import read_parts_for
 
 
 def measure(settings: dict[str, Any]) -> Measurement:
@@ -15,7 +15,7 @@ def measure(settings: dict[str, Any]) -> Measurement:
     path, spec = options.pop("path"), options.pop("kernel")
     sum_rules = {float(power): total for power, total in options.pop("sum_rules", {}).items()}
     kernel = load_kernel(spec)
-    data = read_for(kernel, path, **options)
+    data = read_parts_for(kernel, path, **options)
     try:
         grid = problem_of(data, kernel, None, sum_rules).grid
     except LatreconError as error:

@@ -1,0 +1,50 @@
+"""Errors of a semicircle, a sinh and a constant: `python benchmarks/kernels.py DRAWS`."""
+
+import sys
+
+import numpy as np
+import pandas as pd
+
+import latrecon
+from latrecon.methods import load_method
+from latrecon.problem.problem import Problem
+from latrecon.scenarios import load_scenario
+from latrecon.scenarios.scores import Scorer
+
+TIMES = np.arange(1.0, 25.0)
+FREQUENCIES = (2 * np.arange(30) + 1) * np.pi / 20
+CONSTANT = 1e-3
+
+
+def semicircle(seed: int) -> dict[str, float]:
+    truth = load_scenario("semicircle").truth()
+    problem = Problem(latrecon.mock("semicircle", FREQUENCIES, 1e-4, seed, "absolute"), "matsubara")
+    scores = Scorer(truth, problem.grid)(load_method("mixture")(problem), problem)
+    return {name: scores[name] for name in ("l1_error", "coverage_68", "coverage_95")}
+
+
+def two_states(name: str, mass: float, constant: float, seed: int) -> dict[str, float]:
+    kernel = {"name": name, "extent": 48}
+    peaks = [{"position": mass}, {"position": mass + 0.6}]
+    spec = {"name": "peaks", "kernel": kernel, "peaks": peaks, "constant": constant}
+    allowed = kernel | {"constant": True} if constant else kernel
+    result = latrecon.reconstruct(latrecon.mock(spec, TIMES, 1e-3, seed), allowed)
+    ground = latrecon.derived.peaks(result).isel(peak=0)
+    pairs = {f"{name} mass": (ground["position"] - mass, ground["position_error"])}
+    if constant:
+        pairs["constant"] = result["unknown_value"] - constant, result["unknown_error"]
+    found = {}
+    for label, (miss, error) in pairs.items():
+        found[f"{label}: error"] = error.item()
+        found[f"{label}: within 2 sigma"] = float(abs(miss.item()) <= 2 * error.item())
+    return found
+
+
+if __name__ == "__main__":
+    runs = [
+        semicircle(seed)
+        | two_states("antiperiodic", 0.15, 0.0, seed)
+        | two_states("periodic", 0.4, CONSTANT, seed)
+        for seed in range(int(sys.argv[1]))
+    ]
+    print(pd.DataFrame(runs).agg(["mean", "max"]).T.to_string())
