@@ -7,7 +7,7 @@ See Blossier et al., arXiv:0902.1265.
 
 import json
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,12 +31,15 @@ from latrecon.problem.sets import split, stacked
 
 # An eigenvalue of C(t) is resolved if it lies this many errors above zero, and above rounding.
 _RESOLVED, _ROUNDING = 5.0, 1e-10
+# The noise of the vector may shift the energy by about this share of its error.
+_SHIFT = 0.1
 
 
 class _Slice(NamedTuple):
     """The matrix at one time, and its resolved directions as columns, with basis C basis = 1."""
 
     time: float
+    rows: np.ndarray
     matrix: Array
     basis: Array
 
@@ -86,8 +89,9 @@ def _projected(data: Data, kernel: Kernel, state: int, times: Sequence[float] | 
             f"state is {state!r}, but {size} sources give the states 0 to {size - 1}"
         )
     _require_complete(data, size)
-    slices = _slices(fold(data, kernel).data, kernel, size)
-    early, late = _usual_times(slices) if times is None else _at_times(slices, times)
+    folded = fold(data, kernel).data
+    slices = _slices(folded, kernel, size)
+    early, late = _usual_times(folded, slices, state) if times is None else _at_times(slices, times)
     resolved = early.basis.shape[1]
     if state >= resolved:
         raise LatreconError(
@@ -95,13 +99,11 @@ def _projected(data: Data, kernel: Kernel, state: int, times: Sequence[float] | 
             f"few for state {state}; choose a lower state or earlier gevp_times (--gevp-times), "
             "and check the sign of the data"
         )
-    vectors = np.linalg.eigh(early.basis.T @ late.matrix @ early.basis)[1]
-    own = early.basis @ vectors[:, -1 - state]
+    own = _gevp(early, late)[1][:, state]
     # C(t0) v is proportional to the state's overlaps Z_i, so its weight becomes sum Z_i^2.
     overlaps = early.matrix @ own
     vector = own * np.linalg.norm(overlaps) * np.sign(own[np.abs(own).argmax()])
-    i, j = elements(data)
-    weights = vector[i] * vector[j] * np.where(i == j, 1, 2)
+    weights = _slopes(data, slice(None), vector[:, None], vector[:, None])[:, 0]
     result = data.combined(matrix_of_row(data), weights, without_elements(data.labels))
     terms = ", ".join(f"{name}: {entry:.3g}" for name, entry in zip(names, vector, strict=True))
     text = (
@@ -138,26 +140,61 @@ def _slices(data: Data, kernel: Kernel, size: int) -> list[_Slice]:
         scale[scale == 0] = np.inf
         values, axes = np.linalg.eigh(matrix / scale / scale[:, None])
         axes /= scale[:, None]
-        slopes = axes[a] * axes[b] * np.where(a == b, 1, 2)[:, None]
-        variances = np.sum(slopes * (data.take(rows).cov @ slopes), axis=0)
-        clear = values > np.maximum(_RESOLVED * np.sqrt(np.abs(variances)), _ROUNDING)
-        slices.append(_Slice(float(time), matrix, axes[:, clear] / np.sqrt(values[clear])))
+        errors = _errors(data, rows, _slopes(data, rows, axes, axes))
+        clear = values > np.maximum(_RESOLVED * errors, _ROUNDING)
+        slices.append(_Slice(float(time), rows, matrix, axes[:, clear] / np.sqrt(values[clear])))
     if len(slices) < 2:
         raise LatreconError("the GEVP needs the matrix at two times or more; keep more of them")
     return slices
 
 
-def _usual_times(slices: list[_Slice]) -> tuple[_Slice, _Slice]:
-    """t1 ends the first run of times that resolve the most directions, and t0 is halfway to it.
+def _gevp(early: _Slice, late: _Slice) -> tuple[Array, Array]:
+    """The eigenvalues, and the vectors as columns, from the lowest state up."""
+    values, vectors = np.linalg.eigh(early.basis.T @ late.matrix @ early.basis)
+    return values[::-1], early.basis @ vectors[:, ::-1]
 
-    Late times suppress the states that the matrix is too small to hold.
+
+def _slopes(data: Data, rows: Any, left: Array, right: Array) -> Array:
+    """The derivatives of left C right by these rows of the data, for each pair of columns."""
+    i, j = (index[rows] for index in elements(data))
+    return (left[i] * right[j] + left[j] * right[i]) / np.where(i == j, 2, 1)[:, None]
+
+
+def _errors(data: Data, rows: np.ndarray, slopes: Array) -> Array:
+    return np.sqrt(np.abs(np.sum(slopes * (data.take(rows).cov @ slopes), axis=0)))
+
+
+def _mixing(data: Data, early: _Slice, late: _Slice, state: int) -> float:
+    """The angle by which noise turns the state's vector towards the others, to first order."""
+    values, vectors = _gevp(early, late)
+    if state >= values.size:
+        return np.inf
+    own, others = vectors[:, [state]], np.delete(vectors, state, axis=1)
+    before, after = (_slopes(data, one.rows, others, own) for one in (early, late))
+    rows, slopes = np.append(early.rows, late.rows), np.vstack([-values[state] * before, after])
+    gaps = np.abs(np.delete(values, state) - values[state]).clip(_ROUNDING * abs(values[state]))
+    return float(np.linalg.norm(_errors(data, rows, slopes) / gaps))
+
+
+def _usual_times(data: Data, slices: list[_Slice], state: int) -> tuple[_Slice, _Slice]:
+    """The latest t0 = t1/2 at which noise leaves the vector alone, or else the least noisy pair.
+
+    Late times suppress the states that the matrix is too small to hold. They are sought in the
+    first run of times that resolve the most directions.
     """
     ranks = np.array([one.basis.shape[1] for one in slices])
     first = int(ranks[:-1].argmax())
-    last = first + max(1, int(np.logical_and.accumulate(ranks[first:] >= ranks[first]).sum()) - 1)
-    late = slices[last]
-    halfway = (one for one in slices[first:last] if one.time >= late.time / 2)
-    return next(halfway, slices[last - 1]), late
+    length = int(np.logical_and.accumulate(ranks[first:] >= ranks[first]).sum())
+    run = slices[first : first + max(2, length)]
+    times = np.array([one.time for one in run])
+    halfway = np.searchsorted(times, times / 2)
+    late_pairs = [(run[min(halfway[n], n - 1)], run[n]) for n in range(len(run) - 1, 0, -1)]
+    pairs = late_pairs + [(run[0], late) for late in run[1:]]
+    angles = np.array([_mixing(data, *pair, state) for pair in pairs])
+    # An angle shifts the energy by its square times the gap, and the least angle times the gap
+    # is about the energy's error.
+    harmless = np.flatnonzero(angles[: len(late_pairs)] ** 2 <= _SHIFT * angles.min())
+    return pairs[harmless[0] if harmless.size else angles.argmin()]
 
 
 def _at_times(slices: list[_Slice], times: Sequence[float]) -> tuple[_Slice, _Slice]:
