@@ -15,6 +15,7 @@ from latrecon.analysis.wording import with_units
 from latrecon.base.arrays import Array
 from latrecon.figures import style
 from latrecon.problem.kernels import SYMBOLS, stored_kernel
+from latrecon.problem.labels import ELEMENT
 
 # Of the 68% and the 95% band: a line of the same colour stays visible on both.
 BAND_OPACITY = (0.35, 0.17)
@@ -57,6 +58,10 @@ class Curve:
         self.points, self.mean, self.error, self.predicted = (
             run[key].values[order].astype(float) for key in ("point", "mean", "error", "predicted")
         )
+        # (2, point): i and j, where the data are a matrix.
+        self.elements = None
+        if all(name in run.coords for name in ELEMENT):
+            self.elements = np.array([run[name].values[order] for name in ELEMENT])
         # In units of the error; NaN at an exact point.
         self.residuals = (self.predicted - self.mean) / np.where(self.error > 0, self.error, np.nan)
         self.poles = (
@@ -175,7 +180,8 @@ def _data_and_residuals(sheet: style.Sheet, curves: Sequence[Curve], point_name:
     height = max(1.3, 0.115 * len(fitted))
     panels = sheet.row(1 + bool(fitted), height, 2, gap=gap, right=0.6 if as_map else 0.14)
     _data(panels[0], curves)
-    style.label(panels[0], point_name, "D")
+    is_matrix = any(curve.elements is not None for curve in curves)
+    style.label(panels[0], point_name, "|D| of each element" if is_matrix else "D")
     if not fitted:
         return
     residuals = panels[1]
@@ -206,11 +212,20 @@ def _data_and_residuals(sheet: style.Sheet, curves: Sequence[Curve], point_name:
 
 def _data(axes: Axes, curves: Sequence[Curve]) -> None:
     distinct = {curve.mean.tobytes(): curve for curve in reversed(curves)}
+    drawn = []
     for curve in distinct.values():
         colour = "k" if len(distinct) == 1 else style.colour(curve.index)
         look: dict[str, Any] = {"color": colour, "markersize": 2.2, "elinewidth": 0.7}
-        axes.errorbar(curve.points, curve.mean, curve.error, fmt="o", **look)
-    means = np.concatenate([curve.mean for curve in distinct.values()])
+        mean = curve.mean
+        if curve.elements is not None:
+            # Elements off the diagonal may be negative, which must not cost the logarithmic axis.
+            mean = np.abs(mean)
+            element = np.unique(curve.elements, axis=1, return_inverse=True)[1]
+            for rows in element == np.unique(element)[:, None]:
+                axes.plot(curve.points[rows], mean[rows], color=colour, linewidth=0.4)
+        axes.errorbar(curve.points, mean, curve.error, fmt="o", **look)
+        drawn.append(mean)
+    means = np.concatenate(drawn)
     if means.size and means.min() > 0 and means.max() > STEEP * means.min():
         style.log_axis(axes, "y", *style.log_limits(means, decades=300))
 

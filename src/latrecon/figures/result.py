@@ -67,5 +67,7 @@ def _draw(curves: Sequence[Curve], first: xr.Dataset, window: Window = None) -> 
 def _curve(name: str, index: int, result: xr.Dataset) -> Curve:
     count = result.attrs.get("n_data", result["point"].size)
     remark = f"χ² = {number(float(result['chi2']))}, N = {count}"
+    if "gevp_vector" in result.attrs:
+        remark += f"\nprojected on state {result.attrs['state']}"
     status = str(result["status"].item()).replace("_", " ")
     return Curve(result, name, index, remark if status == "ok" else f"{remark}\n{status}")
