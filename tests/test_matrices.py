@@ -66,7 +66,9 @@ def test_arrays_in_any_order(tmp_path, order):
 def test_netcdf_names_its_axes_and_sources(tmp_path):
     coords = {"t": T, "sink": ["a", "b"], "source": ["a", "b"]}
     array = xr.DataArray(SAMPLES, coords, ("config", "t", "sink", "source"), name="corr")
-    array.transpose("sink", "t", "source", "config").to_netcdf(tmp_path / "c.nc")
+    array = array.transpose("sink", "t", "source", "config")
+    assert_is_the_matrix(Data.from_samples("t", array))
+    array.to_netcdf(tmp_path / "c.nc")
     assert_is_the_matrix(latrecon.read(tmp_path / "c.nc", samples="raw"), "a, b")
 
 

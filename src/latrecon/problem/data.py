@@ -287,11 +287,7 @@ def _matrix_rows(
         raise LatreconError(f"mean has shape {values.shape}, but error has {np.shape(error)}")
     error = np.ravel(error) if np.ndim(error) else error
     points, flat, labels = flattened(points, values, labels, "mean")
-    rows = Data(points, flat, error, cov, n_samples=n_samples, attrs=attrs, labels=labels)
-    # The triangles of a matrix that is symmetric already are not independent measurements.
-    if error is not None and np.array_equal(values, values.swapaxes(1, 2)):
-        return rows.take(rows.labels["i"] <= rows.labels["j"])
-    return rows
+    return Data(points, flat, error, cov, n_samples=n_samples, attrs=attrs, labels=labels)
 
 
 def summed(target: np.ndarray, weight: Array, values: Array) -> Array:

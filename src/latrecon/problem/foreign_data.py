@@ -130,4 +130,9 @@ def labelled_samples(points: Any, samples: Any) -> tuple[Any, Any]:
         return points, samples
     if dim not in samples.dims or (isinstance(points, str) and dim not in samples.coords):
         raise LatreconError(f"the samples have no dimension {dim!r} with a coordinate")
-    return samples[dim] if isinstance(points, str) else points, samples.transpose(..., dim)
+    others = [name for name in samples.dims if name != dim]
+    # In a matrix, i and j are the two of one length, and the samples may come after them.
+    if len(others) == 3 and samples.sizes[others[1]] != samples.sizes[others[2]]:
+        others = [others[2], *others[:2]]
+    ordered = samples.transpose(*others[:1], dim, *others[1:])
+    return samples[dim] if isinstance(points, str) else points, ordered

@@ -87,10 +87,14 @@ def symmetrised(data: "Data", sources: Sequence[str] | None = None) -> "Data":
         raise LatreconError(f"the matrix has {present.size} sources, but {len(sources)} names")
     upper: Labels = {"i": np.minimum(i, j), "j": np.maximum(i, j)}
     row = subdivided(matrix_of_row(data), upper)
-    half = data.combined(row, 1 / np.bincount(row)[row], data.labels | upper)
+    side = np.sign(j - i)
+    paired = np.bincount(row, side)[row] == 0
+    difference = data.combined(row, paired * side, data.labels)
+    # Equal triangles are one measurement, even if the errors given do not say so.
+    counted = ~(paired & (side < 0) & (difference.mean[row] == 0))
+    half = data.combined(row, counted / np.bincount(row, counted)[row], data.labels | upper)
     half.attrs["sources"] = ", ".join(str(name).replace(", ", ",") for name in sources)
-    paired = np.bincount(row, np.sign(j - i))[row] == 0
-    _check_symmetry(half, data.combined(row, paired * np.sign(j - i), data.labels))
+    _check_symmetry(half, difference)
     return half
 
 

@@ -84,7 +84,7 @@ def _projected(data: Data, kernel: Kernel, state: int, times: Sequence[float] | 
         )
     names = source_names(data)
     size = len(names)
-    if not isinstance(state, int | np.integer) or not 0 <= state < size:
+    if not np.issubdtype(type(state), np.integer) or not 0 <= state < size:
         raise LatreconError(
             f"state is {state!r}, but {size} sources give the states 0 to {size - 1}"
         )
