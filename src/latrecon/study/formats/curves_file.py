@@ -44,8 +44,11 @@ class ScenarioCurves:
         defined.axis("realisation", np.arange(self.kept))
         defined.axis("level", LEVELS)
         defined.axis("x", truth.grid, **units.get("x_units", {}))
-        # A complex point is two rows.
+        # A complex point is two rows, and a matrix has one for each i <= j.
         parts = 2 if truth.kernel.complex_valued and not truth.measured else 1
+        if truth.matrix is not None:
+            size = truth.matrix(truth.points(1, None)).shape[-1]
+            parts = size * (size + 1) // 2
         group.createDimension("point", parts * max(spec["axes"]["n_points"]))
         self.density = density = truth.density(grid)[grid.shown]
         defined.variable("weight", ("x",), grid.weight[grid.shown], **units.get("x_units", {}))
