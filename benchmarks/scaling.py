@@ -20,6 +20,7 @@ from latrecon.methods import NAMES
 
 PDF = {"name": "pdf_population", "index": 7, "part": "report"}
 SPECTRUM = {"name": "spectrum_population", "index": 1, "part": "report"}
+SPECTRA_ONLY = ("hlt", "mixture", "model", "poles")
 ON_SPECTRA = ("mixture", "br", "mem", "gp", "hlt", "bounds")
 
 
@@ -87,7 +88,8 @@ def command_row(label, *arguments):
 
 
 def main():
-    cases = [(name, True) for name in NAMES if name != "hlt"] + [(n, False) for n in ON_SPECTRA]
+    cases = [(name, True) for name in NAMES if name not in SPECTRA_ONLY]
+    cases += [(name, False) for name in ON_SPECTRA]
     header = ("Method (ms)", "No bands", "Bands", "10x grid", "10x points")
     table(header, (method_row(*case) for case in cases))
     scenarios = ("three_deltas", "htl_line", "htl_loop", "pdf_a", "pdf_b")
