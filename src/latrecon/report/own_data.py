@@ -172,6 +172,11 @@ def _limits(pool: Pool) -> list[str]:
         "The verdict holds for truths like these. It cannot see a wrong kernel, lattice artefacts, "
         "autocorrelation that your errors miss, or a function unlike any of them.",
     ]
+    if projection := pool.study.truth_attrs(pool.truths[0]).get("projection"):
+        sentences.append(
+            f"For every method, the mock data stand for one projected correlator: {projection}. "
+            "A fit of the whole matrix is not tested."
+        )
     if _GP_IS_TUNED[pool.family] and "gp" in pool.summary["method_name"].values:
         sentences.append("gp's prior was tuned on other PDFs of these families, which favours it.")
     sharp = np.isfinite(pool.runs("coverage_68"))[..., ~pool.smeared, :, :]

@@ -80,6 +80,8 @@ def closure_truth(measurement: Measurement, member: MemberOptions) -> Truth:
     }
     found = truth_of(distribution, problem.kernel, **fields, attrs=attrs | problem.kernel.attrs)
     found.attrs["size_ratio"] = _size_ratio(found.exact(data.points), problem)
+    if "projection" in data.attrs:
+        found.attrs["projection"] = data.attrs["projection"]
     return found
 
 
