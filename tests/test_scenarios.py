@@ -15,6 +15,8 @@ from latrecon.scenarios import NAMES, load_scenario
 SPECS = {name: {"name": name} for name in NAMES} | {
     "peaks": {"name": "peaks", "peaks": [{"position": 1.0, "width": 0.2}]},
     "table": {"name": "table", "x": [0, 0.3, 1], "f": [0, 2, 0], "kernel": "sine"},
+    # The test moves each pole to a grid point, which costs t times half a step.
+    "matrix": {"name": "matrix", "t_max": 4},
 }
 
 
