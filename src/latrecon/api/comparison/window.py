@@ -41,7 +41,8 @@ def peak_window(spectrum: Spectrum, peak: int) -> tuple[float, float]:
     order = np.argsort(distance)
     beyond = (likelihood.floor.amplitudes * (distance > core))[order].cumsum()
     place = min(int(np.searchsorted(beyond, _NEIGHBOUR * weight)), order.size - 1)
-    half = max(distance[order[place]] / 2, _TAILS * width)
+    # The best fit may put a broad peak's flank apart, so the window reaches the curve's minimum.
+    half = max(distance[order[place]] / 2, _TAILS * width, high - position)
     # A lone peak has no neighbour to end its window, which must leave room for a new continuum.
     if position > 0 and beyond[-1] < _NEIGHBOUR * weight:
         half = min(half, max(position / 2, core))
