@@ -102,6 +102,8 @@ def test_sets_that_do_not_match_are_refused():
             "laplace",
         ),
         "the hot data: no positive": (cold, hot.scaled(-1), "laplace"),
+        "not a matrix": (Data(COLD, cold.mean[:, None, None] * np.eye(2), 1e-4), hot, "laplace"),
+        "Euclidean time": (cold, hot, "matsubara"),
         "spectral kernel": (cold, hot, "cosine"),
     }
     for message, arguments in faults.items():

@@ -12,7 +12,7 @@ from latrecon.api.comparison.closure import closure_scores
 from latrecon.api.comparison.dataset import change_dataset
 from latrecon.api.comparison.matching import (
     check_normalisation,
-    check_order,
+    check_sets,
     check_times,
     kernel_pair,
 )
@@ -70,7 +70,7 @@ def compare(
     if below not in get_args(Below):
         raise LatreconError(unknown_name("choice of below", below, get_args(Below)))
     kernels, solver = kernel_pair(kernel), load_method(method)
-    check_order(cold, hot, kernels)
+    check_sets(cold, hot, kernels)
     with _about("cold"):
         cold = select(cold, kernels[0], t_min, t_max)
     with _about("hot"):

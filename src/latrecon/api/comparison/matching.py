@@ -8,6 +8,7 @@ from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.problem.data import Data
 from latrecon.problem.kernels import Kernel, load_kernel
+from latrecon.problem.matrices import is_matrix
 
 # Times that differ by less than this share of the last are the same, as printed to five digits.
 _SAME_TIME = 1e-4
@@ -26,6 +27,8 @@ def kernel_pair(spec: Any) -> tuple[Kernel, Kernel]:
     cold, hot = map(load_kernel, specs)
     if not (cold.peaked and hot.peaked):
         raise LatreconError("compare follows a peak of a spectrum, so it needs a spectral kernel")
+    if cold.complex_valued or hot.complex_valued:
+        raise LatreconError("compare needs correlators in Euclidean time, and so a real kernel")
     if cold.symbols.f != hot.symbols.f:
         raise LatreconError(
             f"f is {cold.symbols.f} under the {cold.name} kernel, but {hot.symbols.f} under the "
@@ -39,10 +42,15 @@ def kernel_pair(spec: Any) -> tuple[Kernel, Kernel]:
     return cold, hot
 
 
-def check_order(cold: Data, hot: Data, kernels: tuple[Kernel, Kernel]) -> None:
-    """Refuse sets that are in the other order than their extents."""
+def check_sets(cold: Data, hot: Data, kernels: tuple[Kernel, Kernel]) -> None:
+    """Refuse what is not one correlator each, in the order of the extents."""
     if not (isinstance(cold, Data) and isinstance(hot, Data)):
         raise LatreconError("compare takes two latrecon.Data: the cold set, and the hot one")
+    if is_matrix(cold) or is_matrix(hot):
+        raise LatreconError(
+            "compare takes one correlator at each temperature, not a matrix; pass the same "
+            "diagonal element of both, or project both with the same vector"
+        )
     if cold.points.max() <= kernels[1].t_range[1] < hot.points.max() <= kernels[0].t_range[1]:
         raise LatreconError(
             f"the hot times reach {hot.points.max():g}, which suits the cold extent and not the "
