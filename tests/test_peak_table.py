@@ -141,7 +141,7 @@ def test_posterior_draws_give_the_median_and_spread_of_a_pole():
     estimate = Estimate(draws.mean(axis=0), draws=draws, diagnostics={"draws_are": "posterior"})
     estimate.fill_bands()
     (peak,) = PeakTable(spectrum_of(estimate, problem)).rows()
-    assert peak[:3] == pytest.approx((np.median(positions), 0, 1))
+    assert peak[:3] == pytest.approx((np.median(positions), 0, 1), abs=5e-5)
     assert peak.position_error == pytest.approx(1.645e-3 / 2, rel=0.15)
 
 

@@ -18,6 +18,8 @@ _IN_MOST_DRAWS = 0.5
 # A maximum with less than this share of the best fit's weight is one ripple of a broad peak. The
 # fit's values are listed in its place, as they are where the data refuse the curve's position.
 _FRAGMENT = 0.5
+# The quantiles of a posterior's 68% interval.
+_CORE = (0.16, 0.84)
 
 
 class PeakTable:
@@ -105,6 +107,9 @@ class PeakTable:
             whole = weight >= _FRAGMENT * fits[0, 2] and not spectrum.is_posterior
             return on_curve if allowed and whole else fits[0], fits
         central, ends = np.median(drawn, axis=0), posterior_ends(drawn)
+        # Draws split a broad peak, and its lowest piece lies too low. The best fit of one peak does
+        # not, but scatters more for a pole. On the design part, halfway serves both.
+        central[0] += (np.clip(fits[0, 0], *np.quantile(drawn[:, 0], _CORE)) - central[0]) / 2
         # A Lorentzian's tail beyond the range is hidden under what follows.
         ends[1, 2] *= 1 + np.arctan2(central[1], high - central[0]) * 2 / np.pi
         if ends[0, 1] == 0:

@@ -118,9 +118,8 @@ def _converged(
 
 def _add_bands(estimate: Estimate, curves: Array, fits: Array, options: Options) -> None:
     tails = (1 - np.array(LEVELS)) / 2
-    ordered = np.sort(curves.T.copy(), axis=1)
     ranks = np.round(np.array([tails, 1 - tails]) * (len(curves) - 1)).astype(int)
-    estimate.lower, estimate.upper = ordered[:, ranks[0]].T, ordered[:, ranks[1]].T
+    estimate.lower, estimate.upper = np.sort(curves, axis=0)[ranks]
     noise = noise_parts(curves, fits, options.seed)
     estimate.stat, estimate.syst = noise.std(axis=0), (curves - noise).std(axis=0)
     chosen = np.linspace(0, len(curves) - 1, options.draws).astype(int)
