@@ -37,6 +37,7 @@ TABLE = {
     "mixture": Row({"chains": 3, "sweeps": 300}, pdfs=False, scatter=0.35),
     "model": Row({"pieces": ["gaussian", "gaussian"]}, pdfs=False),
     "neural_network": Row({}, spectra=False, tolerance=0.03),
+    "poles": Row({}, pdfs=False),
     "positive_sampling": Row({}, rms=0.3, spectra=False, tolerance=0.25),
     "quadratic": Row({}),
 }

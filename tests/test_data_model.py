@@ -219,7 +219,7 @@ QUICK = {
 }
 
 
-@pytest.mark.parametrize("name", sorted(set(NAMES) - {"hlt", "mixture", "model"}))
+@pytest.mark.parametrize("name", sorted(set(NAMES) - {"hlt", "mixture", "model", "poles"}))
 @pytest.mark.parametrize(
     ("make", "kernel"), [(complex_with_artefact, Evolving()), (joined_pdf, ["cosine", "sine"])]
 )

@@ -17,6 +17,8 @@ SPECS = {name: {"name": name} for name in NAMES} | {
     "table": {"name": "table", "x": [0, 0.3, 1], "f": [0, 2, 0], "kernel": "sine"},
     # The test moves each pole to a grid point, which costs t times half a step.
     "matrix": {"name": "matrix", "t_max": 4},
+    # Poles on the points of the test's grid, which binning then does not move.
+    "tower": {"name": "tower", "levels": [(0.4, 0.5), (0.8, 0.7)]},
 }
 
 

@@ -17,6 +17,7 @@ SECONDS = {
     "mem": (0.03, 0.25),
     "mixture": (0.7, 0.7),
     "model": (0.1, 0.2),
+    "poles": (0.05, 0.06),
     "neural_network": (0.3, 0.5),
     "positive_sampling": (3.0, 3.0),
     "quadratic": (0.01, 0.02),
