@@ -13,7 +13,6 @@ import latrecon
 from latrecon import Data, LatreconError
 from latrecon.api.result_files import read_results, write_results
 from latrecon.cli import main
-from latrecon.methods import NAMES
 from latrecon.problem.kernels import load_kernel
 from latrecon.problem.problem import Problem
 from latrecon.problem.projection import for_method
@@ -29,7 +28,6 @@ LEVELS, Z = np.array([0.4, 0.8]), np.array([[1.0, 0.6], [0.5, -0.9]])
 EXACT = np.einsum("in,jn,tn->tij", Z, Z, np.exp(-np.outer(T, LEVELS)))
 SAMPLES = EXACT * (1 + 0.01 * np.random.default_rng(0).standard_normal((60, *EXACT.shape)))
 ROWS = ((SAMPLES + SAMPLES.swapaxes(2, 3)) / 2)[:, :, [0, 0, 1], [0, 1, 1]].reshape(60, -1)
-NEEDS_POLES = pytest.mark.skipif("poles" not in NAMES, reason="needs a method for matrices")
 LAPLACE = load_kernel("laplace")
 
 
@@ -153,7 +151,6 @@ def test_the_command_and_a_closure_test_take_the_state(tmp_path, capsys):
     np.testing.assert_allclose(truth.exact(T), 1.17 * np.exp(-0.8 * T), rtol=0.5)
 
 
-@NEEDS_POLES
 def test_a_matrix_result_is_stored_and_drawn_beside_a_projected_one(tmp_path):
     data = latrecon.mock("matrix", np.arange(1, 13), 1e-3)
     results = {
@@ -166,7 +163,7 @@ def test_a_matrix_result_is_stored_and_drawn_beside_a_projected_one(tmp_path):
     assert latrecon.plot(stored).axes
 
 
-@pytest.mark.parametrize("method", ["br", pytest.param("poles", marks=NEEDS_POLES)])
+@pytest.mark.parametrize("method", ["br", "poles"])
 def test_a_study_scores_the_state_that_was_fitted(tmp_path, method):
     case = {"scenario": "m", "exact": "c", "seed_name": ["c"]}
     case["setting"] = {"n_points": 12, "nu_max": None, "noise": 1e-4}
