@@ -16,7 +16,7 @@ from latrecon.study.progress import shorten_console
 from latrecon.study.prune import remember
 from latrecon.study.schedule import schedule
 
-IS_MODULE = not workflow.modifier.is_main_snakefile()
+IS_MODULE = workflow.modifier.base_snakefile is not None
 # What Snakemake puts before the paths of a module.
 PREFIX = workflow.modifier.modify_path(RESULTS).removesuffix(RESULTS)
 # A dry run writes its new specs here, and so changes nothing.
