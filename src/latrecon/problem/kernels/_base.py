@@ -66,6 +66,8 @@ class Kernel(BaseOptions):
     shiftable: ClassVar[bool] = False
     # K stays bounded as x goes to minus infinity.
     bounded_below: ClassVar[bool] = False
+    # K holds the perturbative matching, so that f is a PDF in the MS-bar scheme.
+    matched: ClassVar[bool] = False
 
     _labels: Labels | None = None
 
@@ -103,6 +105,10 @@ class Kernel(BaseOptions):
     def unknowns(self, data: "Data") -> dict[str, "Unknown"]:
         """The linear unknowns that these data hold besides f, by name."""
         return {}
+
+    def scale_variations(self) -> list["Kernel"]:
+        """Kernels for the same f and rows, with the matching done at other scales."""
+        return []
 
     @property
     def name(self) -> str:

@@ -57,6 +57,17 @@ class Joined(Kernel):
         return all(kernel.bounded_below for kernel in self.kernels)
 
     @property
+    def matched(self) -> bool:  # type: ignore[override]
+        return all(kernel.matched for kernel in self.kernels)
+
+    def scale_variations(self) -> list[Kernel]:
+        """The scales of all sets move together."""
+        varied = [kernel.scale_variations() for kernel in self.kernels]
+        count = max(map(len, varied))
+        filled = (own or [k] * count for own, k in zip(varied, self.kernels, strict=True))
+        return [self.model_copy(update={"kernels": one}) for one in zip(*filled, strict=True)]
+
+    @property
     def x_range(self) -> tuple[float, float]:
         """Where every kernel allows f."""
         lows, highs = zip(*(kernel.x_range for kernel in self.kernels), strict=True)
