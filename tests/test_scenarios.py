@@ -17,6 +17,8 @@ SPECS = {name: {"name": name} for name in NAMES} | {
     "table": {"name": "table", "x": [0, 0.3, 1], "f": [0, 2, 0], "kernel": "sine"},
     # The test moves each pole to a grid point, which costs t times half a step.
     "matrix": {"name": "matrix", "t_max": 4},
+    # One z, so that each point is one row.
+    "pseudo_itd": {"name": "pseudo_itd", "separations": [6], "artefacts": 0},
     # Poles on the points of the test's grid, which binning then does not move.
     "tower": {"name": "tower", "levels": [(0.4, 0.5), (0.8, 0.7)]},
 }
@@ -34,7 +36,7 @@ def test_density_and_exact_data_describe_the_same_function(name):
     points = true.points(8, 10.0)
     ends = (0.0, 1.0) if scenario.family == "pdf" else (true.grid[0], true.grid[-1])
     grid = make_grid(np.linspace(*ends, 40_001), true.kernel.domain)
-    rows = Data(points, true.exact(points), 0.0)
+    rows = Data(points, true.exact(points), 0.0, labels=true.rows and true.rows(points).labels)
     summed = true.kernel.for_labels(rows.labels).matrix(rows.points, grid) @ true.density(grid)
     np.testing.assert_allclose(summed, rows.mean, rtol=1e-4, atol=1e-12)
 

@@ -38,6 +38,11 @@ class Scenario:
             return self.truth().kernel.family
         return stated(self.options) if callable(stated) else stated
 
+    @property
+    def noise_model(self) -> str:
+        """The one that it gets by default. A module sets NOISE_MODEL."""
+        return getattr(self.module, "NOISE_MODEL", "relative")
+
     def population_options(self) -> tuple[str, ...]:
         """The options that pick a member, so that a sweep of them makes a population.
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from latrecon.base.arrays import Array
 from latrecon.problem.grids import Grid
 from latrecon.problem.kernels import Kernel
+from latrecon.problem.labels import Labels
 
 
 class Peak(NamedTuple):
@@ -14,6 +15,16 @@ class Peak(NamedTuple):
     weight: float
     # Half width at half maximum; zero for a pole.
     width: float = 0.0
+
+
+class Rows(NamedTuple):
+    """Exact data on a grid of z and momenta."""
+
+    points: Array
+    mean: Array
+    labels: Labels
+    # Of each row, in GeV.
+    momentum: Array
 
 
 @dataclass(frozen=True)
@@ -54,3 +65,7 @@ class Truth:
     matrix: Callable[[Array], Array] | None = None
     # A vector v -> the truth of v C v, by which the methods that take no matrix are scored.
     projected: Callable[[Array], "Truth"] | None = None
+    # points -> the labelled rows that they stand for, where each point has several.
+    rows: Callable[[Array], Rows] | None = None
+    # The points that `mock` takes when it is given none.
+    usual_points: Array | None = None

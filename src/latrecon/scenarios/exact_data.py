@@ -11,6 +11,7 @@ from latrecon.base.arrays import finite_array
 from latrecon.base.errors import LatreconError
 from latrecon.problem.data import MAX_POINTS, Data
 from latrecon.problem.data_arrays import label_arrays
+from latrecon.problem.labels import PART
 from latrecon.scenarios.base import Truth
 from latrecon.scenarios.matrix_data import matrix_rows
 
@@ -27,7 +28,12 @@ def exact_data(truth: Truth, points: ArrayLike) -> dict[str, np.ndarray]:
     times = finite_array(points, "points", 1)
     if times.size > MAX_POINTS:
         raise LatreconError(f"{times.size} points exceed the limit of {MAX_POINTS}")
-    mean, parts = truth.exact(times), {}
+    if truth.rows is None:
+        mean, parts = truth.exact(times), {}
+    else:
+        times, mean, labels, momentum = truth.rows(times)
+        parts = label_arrays(Data(times, mean, 0.0, labels=labels))
+        parts |= {"momentum": momentum, "z": labels["z"], "imaginary": labels[PART] == "im"}
     if np.iscomplexobj(mean):
         rows = Data(times, mean, 0.0)
         parts = label_arrays(rows) | {"modulus": np.tile(np.abs(mean), 2)}
@@ -48,7 +54,7 @@ def exact_data(truth: Truth, points: ArrayLike) -> dict[str, np.ndarray]:
         if (function := getattr(truth, key)) is not None:
             exact[key] = np.asarray(function(times), float)
     # A closure test brings its own errors, and its kernel may hold for its own rows only.
-    if truth.kernel.on_unit_interval and not truth.measured:
+    if truth.kernel.on_unit_interval and not truth.measured and truth.rows is None:
         for key, function in (("mean", truth.exact), ("slope", truth.slope)):
             if function is not None:
                 exact[f"largest_{key}"] = np.array(np.abs(function(USUAL_IOFFE_TIMES)).max())

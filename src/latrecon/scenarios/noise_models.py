@@ -21,6 +21,8 @@ Draw = tuple[Array, Array]
 MOST_DECADES = 16
 # At so many correlation lengths, the correlation underflows to zero.
 _APART = 800.0
+# The z and the momentum at which the error of a pseudo-ITD is quoted: the middle of a usual grid.
+_QUOTED_FM, _QUOTED_GEV = 0.5, 1.0
 
 
 class NoiseModel(BaseOptions):
@@ -100,6 +102,8 @@ class Correlated(_Pointwise):
         return size * self.growth**spans
 
     def draw(self, exact: Exact, key: str, rng: np.random.Generator) -> Draw:
+        if "momentum" in exact:
+            raise LatreconError("on a grid of z and momenta, use the noise model 'momentum'")
         errors = super().draw(exact, key, rng)[1]
         times = exact["points"] / (self.length * (self.span or exact["span"]))
         if "modulus" in exact:
@@ -113,6 +117,38 @@ class Correlated(_Pointwise):
         for place, keep, add in zip(order.tolist(), kept.tolist(), fresh.tolist(), strict=True):
             unit[place] = state = keep * state + add
         return errors * unit, np.exp(-np.abs(times - times[:, None])) * np.outer(errors, errors)
+
+
+class Momentum(NoiseModel):
+    """A reduced pseudo-ITD's: `noise` is the error at z = 0.5 fm and a momentum of 1 GeV.
+
+    It is proportional to z, as the ratio is exactly 1 at z = 0.
+    """
+
+    name = "momentum"
+
+    growth: PositiveFloat = 3.0
+    """The factor by which the noise grows, exponentially, with each GeV of momentum."""
+    length_fm: float = Field(0.4, gt=0, le=100)
+    """The correlation length in z."""
+    length_gev: float = Field(0.5, gt=0, le=100)
+    """The correlation length in momentum."""
+
+    def draw(self, exact: Exact, key: str, rng: np.random.Generator) -> Draw:
+        if "momentum" not in exact:
+            raise LatreconError("the noise model 'momentum' needs the scenario pseudo_itd")
+        z, momentum, imaginary = exact["z"], exact["momentum"], exact["imaginary"]
+        if momentum.max() * abs(np.log10(self.growth)) > MOST_DECADES:
+            raise LatreconError(
+                f"noise that grows by {self.growth:g} with each GeV drowns the data at "
+                f"{momentum.max():.3g} GeV; lower the momenta or growth"
+            )
+        errors = z / _QUOTED_FM * self.growth ** (momentum - _QUOTED_GEV)
+        apart = np.abs(z - z[:, None]) / self.length_fm
+        apart += np.abs(momentum - momentum[:, None]) / self.length_gev
+        correlation = np.exp(-apart) * (imaginary == imaginary[:, None])
+        unit = np.linalg.cholesky(correlation) @ rng.standard_normal(z.size)
+        return errors * unit, correlation * np.outer(errors, errors)
 
 
 class Replicas(NoiseModel):
@@ -184,7 +220,7 @@ def measured_noise(data: Data, is_exact: np.ndarray) -> dict[str, Array]:
 
 
 NOISE_MODELS: dict[str, type[NoiseModel]] = {
-    model.name: model for model in (Relative, Absolute, Correlated, Replicas)
+    model.name: model for model in (Relative, Absolute, Correlated, Momentum, Replicas)
 }
 
 

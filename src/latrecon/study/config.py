@@ -120,8 +120,8 @@ class StudyConfig(Block):
     """The number of mock truths in the closure test of `data`."""
     cells: list[Block] | None = Field(default=None, min_length=1)
     """The cells to run, in place of the whole product."""
-    noise_model: Entry = "relative"
-    """A name, or a mapping with a name and options."""
+    noise_model: Entry | None = None
+    """A name, or a mapping with a name and options. By default `relative`, or the scenario's."""
     errors: bool = True
     """Whether methods compute their bands."""
     grid: GridConfig = GridConfig()

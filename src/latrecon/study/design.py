@@ -58,13 +58,14 @@ class Design:
         self.realisations = max(block.realisations for block in blocks)
         self._check_size()
 
-        self.noise_model = load_noise_model(self.study.noise_model)
-        self.noise_name = split_spec(self.study.noise_model, "noise model")[0].lower()
-        self._check_noise()
         self.methods = [_method(value) for value in methods.values]
         loaded = [self._scenario(value, specs) for value in scenarios.values]
-        self.scenarios = [scenario for scenario, _ in loaded]
-        self.populations = population_labels([membership for _, membership in loaded])
+        self.scenarios = [scenario for scenario, *_ in loaded]
+        self.populations = population_labels([membership for _, membership, _ in loaded])
+        noise_model = self.study.noise_model or _shared_model({model for *_, model in loaded})
+        self.noise_model = load_noise_model(noise_model)
+        self.noise_name = split_spec(noise_model, "noise model")[0].lower()
+        self._check_noise()
 
         cases: dict[tuple, Case] = {}
         for block in blocks:
@@ -82,11 +83,12 @@ class Design:
     def applies(self, method: int, scenario: int) -> bool:
         return self.scenarios[scenario].families[0] in self.methods[method].families
 
-    def _scenario(self, value: AxisValue, specs: JobSpecs) -> tuple[Choice, Any]:
+    def _scenario(self, value: AxisValue, specs: JobSpecs) -> tuple[Choice, Any, str]:
         value = value._replace(spec=with_pdf(value.spec, self.pdf))
         loaded = load_scenario(value.spec)
         table = f"{self.measured}.npz" if self.measured else plan_table(loaded, self.pdf, specs)
-        return choice(value, loaded, (loaded.family,), table), _membership(value, loaded)
+        chosen = choice(value, loaded, (loaded.family,), table)
+        return chosen, _membership(value, loaded), loaded.noise_model
 
     def _check_size(self) -> None:
         cases = prod(len(values) for key, values in self.axes.items() if key != "method")
@@ -108,6 +110,15 @@ class Design:
                 f"noise = {largest:g} should be below 1, as it is dD/D. Write 1% as 0.01 or 1e-2, "
                 "with a decimal point and not a comma"
             )
+
+
+def _shared_model(defaults: set[str]) -> str:
+    if len(defaults) > 1:
+        raise LatreconError(
+            f"its scenarios differ in their noise models ({', '.join(sorted(defaults))}); set "
+            "noise_model, or give them a study each"
+        )
+    return defaults.pop()
 
 
 def _method(value: AxisValue) -> Choice:

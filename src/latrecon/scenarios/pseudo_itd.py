@@ -1,0 +1,143 @@
+"""A reduced pseudo-ITD on a grid of z and momenta: a PDF, matched at one loop, plus artefacts."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
+from latrecon.problem.kernels import load_kernel
+from latrecon.problem.kernels._matching import HBAR_C
+from latrecon.problem.kernels.pseudo_pdf import MAX_NU
+from latrecon.problem.labels import PART
+from latrecon.scenarios import load_scenario
+from latrecon.scenarios.base import Rows, Truth
+from latrecon.scenarios.distribution import apply_kernel
+from latrecon.scenarios.integral_scores import true_masses
+from latrecon.scenarios.populations.members import MemberOptions
+
+FAMILY = "pdf"
+POPULATION = True
+NOISE_MODEL = "momentum"
+
+# The default grid: a in fm, the number of z, and the momenta in GeV. It reaches nu = 8.1.
+USUAL_A, USUAL_Z, USUAL_MOMENTA = 0.08, 8, (0.5, 1.0, 1.5, 2.0, 2.5)
+# The noise has a dense covariance, which each draw factorises.
+MAX_ROWS = 2_000
+# (nu, z, a) -> the shift of the data.
+Artefact = Callable[[Array, Array, float], Array]
+
+
+def _rising(values: tuple[float, ...]) -> tuple[float, ...]:
+    if not values or (np.diff(values) <= 0).any():
+        raise ValueError("should list at least one value, in rising order")
+    return values
+
+
+Rising = Annotated[tuple[PositiveFloat, ...], AfterValidator(_rising)]
+
+
+class Options(MemberOptions):
+    pdf: str | dict[str, Any] | None = None
+    """The scenario that gives q(x); by default pdf_population, with this `index` and `part`."""
+    a: PositiveFloat = USUAL_A
+    """The lattice spacing, in fm."""
+    separations: Annotated[PositiveInt, Field(le=MAX_ROWS)] | Rising = USUAL_Z
+    """The values of z/a. A number n stands for 1 to n."""
+    momenta: Rising | None = None
+    """In GeV. A study keeps those within its nu_max and n_points, which otherwise set them."""
+    component: Literal["re", "im", "both"] = "re"
+    """The real part, the imaginary part, or both, of a hadron without antiquarks."""
+    artefacts: NonNegativeFloat = 0.03
+    """The largest shift by either artefact on the default grid, give or take a factor of 2."""
+
+
+def _artefact(rng: Generator, part: str, factor: Callable[[Array, float], Array]) -> Artefact:
+    """factor(z, a) times a damped wave in nu, which starts as nu^2 (re) or as nu (im)."""
+    rise, decay, frequency, phase = rng.uniform([1.0, 4.0, 0.0, 0.0], [4.0, 30.0, 0.7, 2 * np.pi])
+
+    def shape(nu: Array, z: Array, a: float) -> Array:
+        start = np.tanh(nu / rise) ** (2 if part == "re" else 1)
+        return factor(z, a) * start * np.cos(frequency * nu + phase) * np.exp(-nu / decay)
+
+    # The size is read on one grid, so that other grids sample the same function.
+    z = USUAL_A * np.arange(1, USUAL_Z + 1)[:, None]
+    size = 2 ** rng.uniform(-1, 1) / np.abs(shape(z * USUAL_MOMENTA / HBAR_C, z, USUAL_A)).max()
+    return lambda nu, z, a: size * shape(nu, z, a)
+
+
+def _artefacts(options: Options, part: str, nu: Array, z: Array) -> Array:
+    """(a/z) P(nu) + z^2 B(nu)."""
+    rng = options.generator(f"artefacts {part}")
+    terms = _artefact(rng, part, lambda z, a: a / z), _artefact(rng, part, lambda z, a: z**2)
+    return options.artefacts * (terms[0](nu, z, options.a) + terms[1](nu, z, options.a))
+
+
+def _pdf(options: Options) -> Truth:
+    member = {"name": "pdf_population", "index": options.index, "part": options.part}
+    found = load_scenario(options.pdf or member).truth()
+    if not found.kernel.on_unit_interval:
+        raise LatreconError("pseudo_itd: pdf must name the scenario of a PDF, such as beta")
+    return found
+
+
+def truth(options: Options) -> Truth:
+    """Its points are the Ioffe times at the longest z, one for each momentum."""
+    pdf, steps = _pdf(options), options.separations
+    lengths = options.a * (np.arange(1, steps + 1) if isinstance(steps, int) else np.array(steps))
+    longest, both = lengths[-1] / HBAR_C, options.component == "both"
+    parts = ["re", "im"] if both else [options.component]
+    kernel = load_kernel({"name": "pseudo_pdf", "part": parts[0], "no_antiquarks": both})
+    each = len(parts) * lengths.size
+    x, masses = true_masses(pdf, np.array([0.0, 1.0]))
+
+    def points(n_points: int, nu_max: float | None) -> Array:
+        count = n_points // each
+        if options.momenta is None:
+            times = np.linspace(0, nu_max or longest * USUAL_MOMENTA[-1], count + 1)[1:]
+        else:
+            times = longest * np.array(options.momenta[:count])
+            times = times[times <= (nu_max or np.inf)]
+        if not times.size:
+            raise LatreconError(
+                f"pseudo_itd: no momentum is left. Each takes {each} of the n_points = {n_points}, "
+                "and must stay below nu_max at the longest z; raise either"
+            )
+        return times
+
+    def rows(times: Array) -> Rows:
+        if times.size * each > MAX_ROWS:
+            raise LatreconError(f"pseudo_itd allows {MAX_ROWS:,} rows; take fewer z or momenta")
+        if times.min() <= 0 or times.max() > MAX_NU or np.unique(times).size < times.size:
+            raise LatreconError(
+                "the points of pseudo_itd are the Ioffe times at the longest z, one for each "
+                f"momentum; give distinct values above 0 and up to {MAX_NU:g}"
+            )
+        grid = np.meshgrid(parts, lengths, times / longest, indexing="ij")
+        part, z, momentum = (axis.ravel() for axis in grid)
+        nu = z * momentum / HBAR_C
+        labels = {"z": z, "a": np.full(z.size, options.a), PART: part}
+        mean = apply_kernel(kernel.for_labels(labels), nu, x, masses)
+        for one in parts:
+            mean += (part == one) * _artefacts(options, one, nu, z)
+        return Rows(nu, mean, labels, momentum)
+
+    # The reduced ITD is 1 at nu = 0, which fixes the area under the real part's q.
+    area = {0.0: float(masses.sum())} if "re" in parts else {}
+    return replace(
+        pdf,
+        kernel=kernel,
+        points=points,
+        exact=lambda times: rows(times).mean,
+        rows=rows,
+        usual_points=longest * np.array(options.momenta or USUAL_MOMENTA),
+        sum_rules=area,
+        slope=None,
+        replicas=None,
+        replica_slopes=None,
+        attrs={key: value for key, value in pdf.attrs.items() if key != "scenario"},
+    )
