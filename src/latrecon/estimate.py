@@ -11,6 +11,20 @@ from latrecon.base.arrays import Array
 LEVELS = (0.68, 0.95)
 # Half-widths of those levels for a normal distribution, in standard deviations.
 SIGMAS = np.array([0.994457883209753, 1.959963984540054])
+# The parts of an error budget. Noise and artefacts make up `stat`, and the others `syst`.
+SOURCES = ("noise", "prior", "artefacts", "scale")
+
+
+def largest_shift(shifts: Array) -> Array:
+    """Along the first axis. Variants that failed, and are NaN, do not count."""
+    return np.fmax.reduce(np.abs(shifts), axis=0, initial=0.0)
+
+
+def widened_band(value: Array, lower: Array, upper: Array, error: Array) -> tuple[Array, Array]:
+    """(level, x) bands with an independent normal error added in quadrature to each side."""
+    sides = np.maximum([value - lower, upper - value], 0.0)
+    down, up = np.hypot(sides, np.outer(SIGMAS, error)) - sides
+    return lower - down, upper + up
 
 
 class ListedPeak(NamedTuple):
@@ -67,6 +81,10 @@ class Estimate:
     # Filled in for every fit by `Method`.
     dof: float = np.nan
     p_value: float = np.nan
+    # (scale, x): the estimate under each of the kernel's scale variations; NaN where that failed.
+    scale_variants: Array | None = None
+    # (unknown, x): the response of `value` to one prior width of each linear unknown.
+    artefact_shifts: Array | None = None
     # Numbers and words that become attributes of the result.
     diagnostics: dict[str, float | int | str] = field(default_factory=dict)
     # Further variables of the result, as name: (dimensions, values).
@@ -111,3 +129,11 @@ class Estimate:
             half = np.outer(SIGMAS, np.hypot(self.stat, self.syst))
             self.lower = np.maximum(self.value - half, 0.0 if self.positive else -np.inf)
             self.upper = self.value + half
+
+    def add_scale(self, curves: Array) -> None:
+        """Add the largest shift among these scale variants to `syst` and the filled-in bands."""
+        assert self.syst is not None and self.lower is not None and self.upper is not None
+        self.scale_variants, error = curves, largest_shift(curves - self.value)
+        self.syst = np.hypot(self.syst, error)
+        lower, self.upper = widened_band(self.value, self.lower, self.upper, error)
+        self.lower = np.maximum(lower, np.minimum(self.lower, 0.0)) if self.positive else lower

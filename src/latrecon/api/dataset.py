@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from latrecon.api.matching import matching_attrs
 from latrecon.base.arrays import Array
 from latrecon.base.version import FORMAT_VERSION, __version__
 from latrecon.derived.likelihood import likelihood_of
-from latrecon.estimate import LEVELS, Estimate
+from latrecon.derived.linear import pointwise_budget
+from latrecon.estimate import LEVELS, SOURCES, Estimate
 from latrecon.methods import Method
 from latrecon.options import BaseOptions
 from latrecon.problem.data import Data
@@ -22,6 +24,7 @@ def result_dataset(data: Data, problem: Problem, method: Method, estimate: Estim
     units = _units(data, problem)
     peaked = problem.kernel.peaked
     likelihood = likelihood_of(problem, estimate.smearing is not None) if peaked else None
+    has_budget = estimate.scale_variants is not None or estimate.artefact_shifts is not None
     fields: dict[str, tuple[tuple[str, ...], Any]] = {
         "value": (("x",), estimate.value),
         "weight": (("x",), problem.grid.weight),
@@ -33,6 +36,9 @@ def result_dataset(data: Data, problem: Problem, method: Method, estimate: Estim
         "draws": (("draw", "x"), estimate.draws),
         "noise_draws": (("draw", "x"), estimate.noise_draws),
         "variants": (("variant", "x"), estimate.variants),
+        "scale_variants": (("scale", "x"), estimate.scale_variants),
+        "artefact_shifts": (("unknown", "x"), estimate.artefact_shifts),
+        "budget": (("source", "x"), pointwise_budget(estimate) if has_budget else None),
         "predicted": (("point",), problem.at_points(estimate.predicted)),
         "mean": (("point",), data.mean),
         "error": (("point",), data.error),
@@ -67,7 +73,13 @@ def result_dataset(data: Data, problem: Problem, method: Method, estimate: Estim
         coords["white_row"], coords["node"] = map(np.arange, likelihood.response.shape)
     if problem.unknowns:
         coords["unknown"] = ("unknown", list(problem.unknowns))
-    taken = {*fields, *coords, *(dim for dims, _ in fields.values() for dim in dims), "method"}
+    if has_budget:
+        coords["source"] = ("source", list(SOURCES))
+    if estimate.scale_variants is not None:
+        coords["scale"] = np.arange(len(estimate.scale_variants))
+    # These two are likely labels, and keep their names in a result that has no use for them.
+    dims = {dim for dims, _ in fields.values() for dim in dims} - {"source", "scale"}
+    taken = {*fields, *coords, *dims, "method"}
     for name, values in data.labels.items():
         coords[f"label_{name}" if name in taken else name] = ("point", np.array(values))
     attrs = {
@@ -78,6 +90,7 @@ def result_dataset(data: Data, problem: Problem, method: Method, estimate: Estim
         "kernel": problem.kernel.name,
         "kernel_options": _as_json(problem.kernel),
         "family": problem.kernel.family,
+        **matching_attrs(problem),
         "smeared": int(estimate.smearing is not None),
         **({"positive_fit": int(likelihood is not None)} if peaked else {}),
         "n_data": len(problem.data),
@@ -105,15 +118,23 @@ def _unknowns(problem: Problem, estimate: Estimate) -> dict[str, tuple[tuple[str
         changes = (curves - estimate.value) @ problem.matrix.T
         return problem.best_unknowns(predicted + changes)[0] - value
 
+    artefact = (
+        problem._sign_of_point
+        * (problem.with_unknowns(predicted) - predicted)[problem.row_of_point]
+    )
     if estimate.smearing is not None:
         # A smeared f does not fit the data, so what it leaves over is not the unknowns' share.
-        value = np.full(value.size, np.nan)
+        value, artefact = value * np.nan, artefact * np.nan
     error = np.hypot(
         error, np.nan if estimate.draws is None else shifts(estimate.draws).std(axis=0)
     )
     if estimate.variants is not None:
         error = np.hypot(error, np.abs(shifts(estimate.variants)).max(axis=0, initial=0.0))
-    return {"unknown_value": (("unknown",), value), "unknown_error": (("unknown",), error)}
+    return {
+        "unknown_value": (("unknown",), value),
+        "unknown_error": (("unknown",), error),
+        "artefact": (("point",), artefact),
+    }
 
 
 def _units(data: Data, problem: Problem) -> dict[str, str]:
@@ -122,7 +143,17 @@ def _units(data: Data, problem: Problem) -> dict[str, str]:
     x = str(data.attrs.get("x_units", "1" if unitless else "1/[point]"))
     f = str(data.attrs.get("f_units", "[mean]" if unitless else "[mean]/[x]"))
     point = str(data.attrs.get("point_units", "1" if unitless else "[point]"))
-    curves = ("value", "lower", "upper", "stat", "syst", "draws", "noise_draws", "variants")
+    curves: tuple[str, ...] = (
+        "value",
+        "lower",
+        "upper",
+        "stat",
+        "syst",
+        "draws",
+        "noise_draws",
+        "variants",
+    )
+    curves += ("scale_variants", "artefact_shifts", "budget")
     return {"weight": x, "point": point, "chi2": "1", **dict.fromkeys(curves, f)}
 
 

@@ -13,8 +13,17 @@ ON_DATA = {
     "left_out": "left out",
     "autocorrelation_treatment": "autocorrelation",
 }
-ON_PROBLEM = {"merged": "merged", "covariance_treatment": "covariance"}
-ON_FIT = {"projection": "projected", "reason": "poor fit", "default_model_remark": "default model"}
+ON_PROBLEM = {
+    "merged": "merged",
+    "covariance_treatment": "covariance",
+    "matching_remark": "unmatched",
+}
+ON_FIT = {
+    "projection": "projected",
+    "reason": "poor fit",
+    "default_model_remark": "default model",
+    "scale_remark": "scale",
+}
 
 
 def remarks(attrs: Mapping[Any, Any], headings: Mapping[str, str]) -> list[str]:

@@ -10,13 +10,13 @@ from latrecon.base.arrays import Array, finite_array
 from latrecon.base.errors import LatreconError
 from latrecon.derived.linear import linear_quantities
 from latrecon.derived.stored import stored_estimate
-from latrecon.estimate import LEVELS
+from latrecon.estimate import LEVELS, SOURCES
 from latrecon.problem.kernels import stored_kernel
 from latrecon.problem.smearing import gaussian
 
 
 def moments(result: xr.Dataset, orders: Sequence[float] = (0, 1, 2)) -> xr.Dataset:
-    """int x^n f dx for each order n, with its errors and bands.
+    """int x^n f dx for each order n, with its errors and bands, and the result's kind of `budget`.
 
     Args:
         result: What `latrecon.reconstruct` returns.
@@ -44,7 +44,12 @@ def smear(result: xr.Dataset, width: float, centres: ArrayLike | None = None) ->
 
 def _linear(result: xr.Dataset, functions: Array, dim: str, labels: Array) -> xr.Dataset:
     found = linear_quantities(stored_estimate(result), functions * result["weight"].values)
-    return xr.Dataset(
-        {name: (("level", dim)[-part.ndim :], part) for name, part in found._asdict().items()},
+    parts = found._asdict()
+    budget = parts.pop("budget")
+    quantities = xr.Dataset(
+        {name: (("level", dim)[-part.ndim :], part) for name, part in parts.items()},
         {dim: labels, "level": list(LEVELS)},
     )
+    if "budget" in result:
+        quantities["budget"] = xr.DataArray(budget, {"source": list(SOURCES), dim: labels})
+    return quantities

@@ -4,7 +4,16 @@ import xarray as xr
 
 from latrecon.estimate import PEAK_COLUMNS, Estimate
 
-_CURVES = ("value", "stat", "syst", "draws", "noise_draws", "variants")
+_CURVES = (
+    "value",
+    "stat",
+    "syst",
+    "draws",
+    "noise_draws",
+    "variants",
+    "scale_variants",
+    "artefact_shifts",
+)
 
 
 def stored_estimate(result: xr.Dataset) -> Estimate:

@@ -14,6 +14,7 @@ import numpy as np
 
 from latrecon.base.errors import LatreconError
 from latrecon.estimate import Estimate
+from latrecon.methods._budget import artefact_shifts, vary_scale
 from latrecon.options import Spec, load_module
 from latrecon.problem.fit_quality import POOR_FIT, p_value
 from latrecon.problem.kernels import Family
@@ -49,12 +50,7 @@ class Method:
             raise LatreconError(
                 f"method {self.name} takes no matrix; latrecon.reconstruct projects one for it"
             )
-        try:
-            estimate: Estimate = self.module.solve(problem, self.options, errors)
-        except np.linalg.LinAlgError as error:
-            raise LatreconError(f"method {self.name} broke down on these data: {error}") from error
-        if estimate.value.shape != problem.grid.x.shape or not np.isfinite(estimate.value).all():
-            raise LatreconError(f"method {self.name} gave no finite value for each grid point")
+        estimate = self._solve(problem, errors)
         if estimate.predicted is None:
             estimate.predicted = problem.matrix @ estimate.value
         if estimate.judge_fit:
@@ -64,6 +60,19 @@ class Method:
             if estimate.p_value < POOR_FIT:
                 estimate.reject(f"the p-value is below {POOR_FIT:g}")
         estimate.fill_bands()
+        if errors:
+            vary_scale(estimate, problem, self._solve)
+            if problem.unknowns:
+                estimate.artefact_shifts = artefact_shifts(estimate, problem)
+        return estimate
+
+    def _solve(self, problem: Problem, errors: bool = False) -> Estimate:
+        try:
+            estimate: Estimate = self.module.solve(problem, self.options, errors)
+        except np.linalg.LinAlgError as error:
+            raise LatreconError(f"method {self.name} broke down on these data: {error}") from error
+        if estimate.value.shape != problem.grid.x.shape or not np.isfinite(estimate.value).all():
+            raise LatreconError(f"method {self.name} gave no finite value for each grid point")
         return estimate
 
 

@@ -1,0 +1,50 @@
+"""The parts of the error that are found alike for every method: the scale and the artefacts."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from latrecon.base.arrays import Array
+from latrecon.base.errors import LatreconError
+from latrecon.estimate import Estimate
+from latrecon.problem.problem import Problem
+
+# A direction of the fit that varies by less than this share of the largest is rounding.
+ROUNDING = 1e-10
+
+
+def vary_scale(estimate: Estimate, problem: Problem, solve: Callable[[Problem], Estimate]) -> None:
+    """Solve again under each of the kernel's scale variations, and widen the errors by them."""
+    kernels = problem.kernel.scale_variations()
+    if not kernels:
+        return
+    curves = np.full((len(kernels), estimate.value.size), np.nan)
+    for place, kernel in enumerate(kernels):
+        varied = problem.on(problem.grid)
+        varied.kernel = kernel.for_labels(problem.kernel.labels)
+        try:
+            curves[place] = solve(varied).value
+        except LatreconError as error:
+            estimate.diagnostics["scale_remark"] = (
+                f"its error is incomplete, as the fit failed at another scale: {error}"
+            )
+    estimate.add_scale(curves)
+
+
+def artefact_shifts(estimate: Estimate, problem: Problem) -> Array:
+    """(unknown, x): how f moves if the data hold one prior width more of each unknown.
+
+    The draws already hold the response to the data, so nothing is solved again. A fit answers
+    whitened noise through a symmetric, positive matrix. The noise behind each draw is therefore
+    the orthogonal factor in the polar decomposition of the draws' whitened fits. Without such
+    draws the shifts are NaN.
+    """
+    draws = estimate.draws if estimate.noise_draws is None else estimate.noise_draws
+    # A smeared f does not fit the data.
+    if draws is None or estimate.smearing is not None:
+        return np.full((len(problem.unknowns), estimate.value.size), np.nan)
+    spread = draws - draws.mean(axis=0)
+    left, singular, right = np.linalg.svd(spread @ problem.white_matrix.T, full_matrices=False)
+    seen = singular > ROUNDING * singular[0]
+    response = left[:, seen].T @ spread / np.sqrt(len(draws))
+    return (right[seen] @ problem.whiten(problem._columns)).T @ response
