@@ -25,6 +25,8 @@ def result_dataset(data: Data, problem: Problem, method: Method, estimate: Estim
     peaked = problem.kernel.peaked
     likelihood = likelihood_of(problem, estimate.smearing is not None) if peaked else None
     has_budget = estimate.scale_variants is not None or estimate.artefact_shifts is not None
+    # `poles` has the sources of a matrix along this dimension.
+    has_budget &= "source" not in estimate.extras
     fields: dict[str, tuple[tuple[str, ...], Any]] = {
         "value": (("x",), estimate.value),
         "weight": (("x",), problem.grid.weight),
@@ -90,7 +92,7 @@ def result_dataset(data: Data, problem: Problem, method: Method, estimate: Estim
         "kernel": problem.kernel.name,
         "kernel_options": _as_json(problem.kernel),
         "family": problem.kernel.family,
-        **matching_attrs(problem),
+        **matching_attrs(problem, estimate.status == "ok"),
         "smeared": int(estimate.smearing is not None),
         **({"positive_fit": int(likelihood is not None)} if peaked else {}),
         "n_data": len(problem.data),

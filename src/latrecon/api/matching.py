@@ -10,8 +10,11 @@ from latrecon.problem.problem import Problem
 _PLAIN = {"cosine": "", "sine": ' with part "im"'}
 
 
-def matching_attrs(problem: Problem) -> dict[str, int | float | str]:
-    """The attributes of a result that say what its distribution is. A spectrum has none."""
+def matching_attrs(problem: Problem, fits: bool) -> dict[str, int | float | str]:
+    """The attributes of a result that say what its distribution is. A spectrum has none.
+
+    Where the result `fits`, advice is a remark. Otherwise it is part of the reason.
+    """
     kernel = problem.kernel
     if kernel.family != "pdf":
         return {}
@@ -19,7 +22,7 @@ def matching_attrs(problem: Problem) -> dict[str, int | float | str]:
     if kernel.matched:
         first = kernel.for_sets(max(1, len(problem.data.sets)))[0]
         attrs["mu_gev"] = getattr(first, "mu_gev", np.nan)
-    if _count_z(problem.data) > 1 and (advice := matching_advice(problem.data, kernel)):
+    if fits and _count_z(problem.data) > 1 and (advice := matching_advice(problem.data, kernel)):
         attrs["matching_remark"] = advice
     return attrs
 

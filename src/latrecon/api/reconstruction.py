@@ -6,6 +6,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from latrecon.api.dataset import result_dataset
+from latrecon.api.matching import matching_advice
 from latrecon.methods import RECOMMENDED, load_method
 from latrecon.options import Spec
 from latrecon.problem.data import Data
@@ -53,5 +54,8 @@ def reconstruct(
     except MisfitError as error:
         from latrecon.api.diagnosis import why_no_fit
 
-        raise MisfitError(f"{error}. {why_no_fit(problem)}".strip()) from None
+        why = why_no_fit(problem) or matching_advice(problem.data, kernel)
+        raise MisfitError(f"{error}. {why[:1].upper()}{why[1:]}".strip()) from None
+    if estimate.status != "ok" and (advice := matching_advice(problem.data, kernel)):
+        estimate.reject(advice)
     return result_dataset(data, problem, solver, estimate)
