@@ -59,6 +59,8 @@ class Method:
             estimate.p_value = p_value(problem, chi2, estimate.dof)
             if estimate.p_value < POOR_FIT:
                 estimate.reject(f"the p-value is below {POOR_FIT:g}")
+        for kind, size in problem.artefact_sizes.items():
+            estimate.diagnostics[f"{kind} size".replace(" ", "_")] = size
         estimate.fill_bands()
         if errors:
             vary_scale(estimate, problem, self._solve)

@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 
 from latrecon.base.arrays import Array, finite_array
 from latrecon.base.errors import LatreconError
+from latrecon.problem.artefact_sizes import BINS, loose_pdf, weighed_factors
 from latrecon.problem.covariance import Whitening, whitening, whitening_of_sets
 from latrecon.problem.data import Data
 from latrecon.problem.default_grid import default_grid
 from latrecon.problem.folding import fold
-from latrecon.problem.grids import Grid, make_grid
+from latrecon.problem.grids import Grid, make_grid, midpoints
 from latrecon.problem.kernels import KernelSpec, load_kernel
 from latrecon.problem.sets import rows_by_set, split
 from latrecon.problem.unknowns import Unknown, posterior, prior_columns
@@ -60,9 +61,33 @@ class Problem:
             self.mean, error = np.append(self.mean, totals), np.append(error, 0 * totals)
             correlation = None if correlation is None else np.pad(correlation, (0, totals.size))
         self._noise = self.whiten = self._whitening(error, correlation)
+        # The prior width that the evidence gives each kind of artefact, by its name.
+        self.artefact_sizes: dict[str, float] = {}
         if self.unknowns:
             self._columns = np.pad(columns, ((0, self.powers.size), (0, 0)))
+            self._weigh_artefacts()
             self.whiten = self._noise.widened(self._columns)
+
+    def _weigh_artefacts(self) -> None:
+        """Give each kind of artefact the prior width that the data support."""
+        names = np.array(list(self.unknowns))
+        kinds = {kind: np.char.startswith(names, kind) for kind in self.kernel.artefact_kinds}
+        kinds = {kind: members for kind, members in kinds.items() if members.any()}
+        if not kinds:
+            return
+        grid = make_grid(midpoints(0, 1, BINS))
+        norm = max(1.0, np.max(np.abs(self.data.mean) - 2 * self.data.error))
+        of_f = norm * self.matrix_on(grid) @ loose_pdf(grid.x)
+        others = self._columns[:, ~np.any(list(kinds.values()), axis=0)]
+        factors = weighed_factors(
+            self._noise(np.hstack([of_f, others])),
+            [self._noise(self._columns[:, members]) for members in kinds.values()],
+            self._noise(self.mean),
+        )
+        for (kind, members), factor in zip(kinds.items(), factors, strict=True):
+            self._columns[:, members] *= factor
+            self._widths[members] *= factor
+            self.artefact_sizes[kind] = float(self._widths[members].max())
 
     def _whitening(self, error: Array, correlation: Array | None) -> Whitening:
         if not self.data.sets:

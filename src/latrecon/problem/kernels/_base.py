@@ -1,6 +1,6 @@
 """The questions that a kernel answers about itself, with the answers of a plain spectral one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
@@ -68,6 +68,9 @@ class Kernel(BaseOptions):
     bounded_below: ClassVar[bool] = False
     # K holds the perturbative matching, so that f is a PDF in the MS-bar scheme.
     matched: ClassVar[bool] = False
+    # A PDF's unknowns whose names start with one of these are lattice artefacts. All sets of data
+    # share them, and the evidence weighs the size of each kind.
+    artefact_kinds: ClassVar[tuple[str, ...]] = ()
 
     _labels: Labels | None = None
 
@@ -105,6 +108,9 @@ class Kernel(BaseOptions):
     def unknowns(self, data: "Data") -> dict[str, "Unknown"]:
         """The linear unknowns that these data hold besides f, by name."""
         return {}
+
+    def check_shared(self, kernels: Sequence["Kernel"]) -> None:
+        """Refuse to share f with these kernels of joined sets, if theirs is another function."""
 
     def scale_variations(self) -> list["Kernel"]:
         """Kernels for the same f and rows, with the matching done at other scales."""

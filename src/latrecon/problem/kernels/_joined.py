@@ -60,6 +60,10 @@ class Joined(Kernel):
     def matched(self) -> bool:  # type: ignore[override]
         return all(kernel.matched for kernel in self.kernels)
 
+    @property
+    def artefact_kinds(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(dict.fromkeys(kind for k in self.kernels for kind in k.artefact_kinds))
+
     def scale_variations(self) -> list[Kernel]:
         """The scales of all sets move together."""
         varied = [kernel.scale_variations() for kernel in self.kernels]
@@ -94,15 +98,16 @@ class Joined(Kernel):
         return self._gathered(lambda kernel, rows: kernel.distance(points[rows]))
 
     def unknowns(self, data: "Data") -> dict[str, Unknown]:
-        """Each set has its own."""
-        found = {}
+        """Each set has its own, but for the artefacts."""
+        found: dict[str, Unknown] = {}
         for number, part in split(data).items():
             own = self.kernels[number].for_labels(part.labels).unknowns(part)
             shifts, widths = prior_columns(own, part)
             columns = np.zeros((len(data), len(own)))
             columns[data.labels[SET] == number] = shifts / widths
             for name, column, width in zip(own, columns.T, widths, strict=True):
-                found[f"{name} (set {number})"] = Unknown(column, width)
+                key = name if name.startswith(self.artefact_kinds) else f"{name} (set {number})"
+                found[key] = Unknown(column + found[key].column if key in found else column, width)
         return found
 
     def _members(self) -> Iterator[tuple[Kernel, np.ndarray]]:
@@ -115,5 +120,7 @@ class Joined(Kernel):
 
     def _gathered(self, evaluate: Callable[[Kernel, np.ndarray], Any]) -> Array:
         members = list(self._members())
+        for kernel, _ in members:
+            kernel.check_shared([other for other, _ in members])
         order = np.argsort(np.concatenate([rows for _, rows in members]))
         return np.concatenate([evaluate(*member) for member in members])[order]

@@ -1,5 +1,6 @@
 """A reduced pseudo-ITD, matched at one loop to the non-singlet MS-bar PDF."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -31,10 +32,12 @@ MAX_NU = 300.0
 LAMBDA = 0.3
 # The typical size of P and B in (a/z) P(nu) + z^2 LAMBDA^2 B(nu), before the data weigh it.
 WIDTH = 0.1
+DISCRETISATION, HIGHER_TWIST = "discretisation", "higher twist"
 
 
 class PseudoPdf(IoffeTime):
     matched = True
+    artefact_kinds = (DISCRETISATION, HIGHER_TWIST)
 
     mu_gev: PositiveFloat = MU
     """The MS-bar scale of the PDF, in GeV."""
@@ -94,7 +97,7 @@ class PseudoPdf(IoffeTime):
         return series @ np.diff(chebvander(grid.edges / reach, series.shape[1] - 1), axis=0).T
 
     def mirror(self, points: Array) -> tuple[Array, Array]:
-        return np.abs(points), np.where((points < 0) & self._imaginary(points.size), -1.0, 1.0)
+        return np.abs(points), np.where((points < 0) & self._imaginary(), -1.0, 1.0)
 
     def check_conventions(self, data: "Data") -> None:
         super().check_conventions(data)
@@ -106,11 +109,11 @@ class PseudoPdf(IoffeTime):
         if not self.artefacts:
             return {}
         own = self.for_labels(data.labels)
-        z, imaginary = own._distances(data.points), own._imaginary(len(data))
+        z, imaginary = own._distances(data.points), own._imaginary()
         factors = {}
         if "a" in data.labels:
-            factors["discretisation"] = own._length("a", A_RANGE) / np.where(z > 0, z, np.inf)
-        factors["higher twist"] = (z * LAMBDA / HBAR_C) ** 2
+            factors[DISCRETISATION] = own._length("a", A_RANGE) / np.where(z > 0, z, np.inf)
+        factors[HIGHER_TWIST] = (z * LAMBDA / HBAR_C) ** 2
         return {
             f"{source} {part} {order}": Unknown(factor * shape, WIDTH)
             for source, factor in factors.items()
@@ -126,14 +129,17 @@ class PseudoPdf(IoffeTime):
                 f"the pseudo_pdf kernel takes Ioffe times up to {MAX_NU:g}, not "
                 f"{np.abs(nu).max():g}; check that the points are nu = p z, which has no unit"
             )
-        imaginary = self._imaginary(nu.size)
-        self.check_parts(imaginary)
+        imaginary = self._imaginary()
+        self.check_shared([self])
         z = self._distances(nu)
         waves = matched_waves(nu, z, self.mu_gev, self.alpha_s, self.scale_factor)
         return np.where(imaginary[:, None], waves.imag, waves.real)
 
-    def check_parts(self, imaginary: np.ndarray) -> None:
-        """Refuse rows of both parts, unless the user has said that they share one function."""
+    def check_shared(self, kernels: Sequence[Kernel]) -> None:
+        alike = [kernel for kernel in kernels if isinstance(kernel, PseudoPdf)]
+        if any(kernel.mu_gev != self.mu_gev for kernel in alike):
+            raise LatreconError("the sets share one PDF, so give their kernels the same mu_gev")
+        imaginary = np.concatenate([kernel._imaginary() for kernel in alike])
         if imaginary.any() and not imaginary.all() and not self.no_antiquarks:
             raise LatreconError(
                 "the real part gives q - qbar and the imaginary part q + qbar, which differ. Fit "
@@ -141,8 +147,9 @@ class PseudoPdf(IoffeTime):
                 'option "no_antiquarks": True (--no-antiquarks)'
             )
 
-    def _imaginary(self, size: int) -> np.ndarray:
-        parts = self.labels.get(PART, np.full(size, ""))
+    def _imaginary(self) -> np.ndarray:
+        """Whether each row is an imaginary part, or a single answer for all."""
+        parts = self.labels.get(PART, np.array([""]))
         return np.where(parts == "", self.part, parts) == "im"
 
     def _distances(self, points: Array) -> Array:
