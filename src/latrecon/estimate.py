@@ -69,6 +69,9 @@ class Estimate:
     # Set where `value` estimates a smeared f: value(c) = int smearing(c, x) f(x) dx. It is called
     # with a column of centres and a row of x.
     smearing: Callable[[Array, Array], Array] | None = None
+    # The change of `value` for (row, any) changes of the data, as (x, any). A linear method that
+    # is no fit gives it; a fit's follows from its draws.
+    response: Callable[[Array], Array] | None = None
     # False for methods that are not fits, which get no p-value.
     judge_fit: bool = True
     # How many parameters were fitted to the measured rows. They are lost as degrees of freedom.

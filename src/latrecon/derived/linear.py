@@ -86,7 +86,7 @@ def _split_stat(
     if estimate.artefact_shifts is None:
         return stat, 0 * stat
     # A share of the draws' variance has less sampling error than the variance itself.
-    whole = np.ones(stat.size) if draws is None else measure(draws).var(axis=0)
+    whole = stat**2 if draws is None else measure(draws).var(axis=0)
     part = (measure(estimate.artefact_shifts) ** 2).sum(axis=0)
     share = np.minimum(part / np.where(whole > 0, whole, 1.0), 1.0)
     return stat * np.sqrt(1 - np.nan_to_num(share)), stat * np.sqrt(share)

@@ -34,17 +34,23 @@ def vary_scale(estimate: Estimate, problem: Problem, solve: Callable[[Problem], 
 def artefact_shifts(estimate: Estimate, problem: Problem) -> Array:
     """(unknown, x): how f moves if the data hold one prior width more of each unknown.
 
-    The draws already hold the response to the data, so nothing is solved again. A fit answers
+    Draws already hold the response to the data, so nothing is solved again. A fit answers
     whitened noise through a symmetric, positive matrix. The noise behind each draw is therefore
     the orthogonal factor in the polar decomposition of the draws' whitened fits. Without such
     draws the shifts are NaN.
     """
+    columns = problem._columns
+    if estimate.response is not None:
+        return estimate.response(columns).T
     draws = estimate.draws if estimate.noise_draws is None else estimate.noise_draws
     # A smeared f does not fit the data.
     if draws is None or estimate.smearing is not None:
         return np.full((len(problem.unknowns), estimate.value.size), np.nan)
     spread = draws - draws.mean(axis=0)
-    left, singular, right = np.linalg.svd(spread @ problem.white_matrix.T, full_matrices=False)
-    seen = singular > ROUNDING * singular[0]
+    # Exact rows carry no noise, and their whitening would magnify the grid's coarseness.
+    noisy = ~problem.whiten.exact
+    fits = spread @ problem.white_matrix[noisy].T
+    left, singular, right = np.linalg.svd(fits, full_matrices=False)
+    seen = singular > ROUNDING * singular.max(initial=0.0)
     response = left[:, seen].T @ spread / np.sqrt(len(draws))
-    return (right[seen] @ problem.whiten(problem._columns)).T @ response
+    return (right[seen] @ problem.whiten(columns)[noisy]).T @ response

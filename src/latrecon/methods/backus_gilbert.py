@@ -71,7 +71,9 @@ def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     }
     if errors:
         noise = noise_of(averages.combinations, problem.whiten)
-        propagate(estimate, averages.shape[:, None] * coefficients @ noise.T)
+        weights = averages.shape[:, None] * coefficients
+        propagate(estimate, weights @ noise.T)
+        estimate.response = lambda shifts: weights @ (averages.combinations.T @ shifts)
         others = options.variations
         if others is None and exponents is not None:
             others = tuple(_convergent(pair) for pair in varied(*exponents))
