@@ -18,6 +18,7 @@ from latrecon.methods._budget import artefact_shifts, vary_scale
 from latrecon.options import Spec, load_module
 from latrecon.problem.fit_quality import POOR_FIT, p_value
 from latrecon.problem.kernels import Family
+from latrecon.problem.kernels.distribution_amplitude import is_amplitude
 from latrecon.problem.matrices import is_matrix
 from latrecon.problem.problem import Problem
 
@@ -44,8 +45,14 @@ class Method:
 
     def __call__(self, problem: Problem, errors: bool = True) -> Estimate:
         """The estimate, with its bands, prediction, p-value and status filled in."""
-        if problem.kernel.family not in self.families:
+        kernel = problem.kernel
+        if kernel.family not in self.families:
             problem.require_family(self.families[0], self.name)
+        if self.families == ("pdf",) and (is_amplitude(kernel) or not kernel.on_unit_interval):
+            raise LatreconError(
+                f"method {self.name} is for PDFs on [0, 1] with no symmetry, and cannot use the "
+                f"{kernel.name} kernel; choose another method, such as gp"
+            )
         if is_matrix(problem.data) and not self.takes_matrices:
             raise LatreconError(
                 f"method {self.name} takes no matrix; latrecon.reconstruct projects one for it"

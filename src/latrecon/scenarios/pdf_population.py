@@ -95,9 +95,13 @@ def member(options: Options) -> tuple[Distribution, dict[str, str | float]]:
     shape, form = list(SHAPES)[place], list(FORMS)[turn % len(FORMS)]
     a, b = (rng.uniform(*ends) for ends in SHAPES[shape])
     function = FORMS[form](a, b, rng)
-    area = Distribution(function, PDF_PANELS).masses(PDF_PANELS, order=10)[1].sum()
-    distribution = Distribution(lambda x: function(x) / area, PDF_PANELS)
-    return distribution, {"shape": shape, "form": form}
+    return normalised(function), {"shape": shape, "form": form}
+
+
+def normalised(function: Function, panels: Array = PDF_PANELS) -> Distribution:
+    """With unit area under its absolute value."""
+    area = np.abs(Distribution(function, panels).masses(panels, order=10)[1]).sum()
+    return Distribution(lambda x: function(x) / area, panels)
 
 
 def truth(options: Options) -> Truth:

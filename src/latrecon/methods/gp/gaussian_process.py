@@ -157,10 +157,10 @@ class Mixture:
         """The effective number of fitted parameters."""
         return float(self.hat.trace())
 
-    @property
-    def shares(self) -> Array:
-        """The posterior probability of each group."""
-        return np.bincount(self.group, self.weight, len(self.groups)).astype(float)
+    def leading(self, names: list[str]) -> str:
+        """The most probable of the groups' names. Groups of one name count together."""
+        distinct, which = np.unique(names, return_inverse=True)
+        return str(distinct[np.bincount(which[self.group], self.weight).argmax()])
 
     def quantiles(self, shares: Array) -> Array:
         """(share, node), by Newton's method on the normal score, within a shrinking bracket."""

@@ -1,5 +1,6 @@
 """The prior for a PDF: f = N x^a (1 - x)^b (1 + g), with g one of several Gaussian processes.
 
+Some components have a factor x0 - x, which changes sign, or the steep exponents of the sea.
 Given (a, b) and the process, everything is Gaussian. The integral over (a, b) is a sum over the
 cells of a cubature rule that follows the posterior, and within a cell f is linear in the exponents.
 """
@@ -11,18 +12,28 @@ import numpy as np
 from scipy.special import softmax
 
 from latrecon.base.arrays import Array
+from latrecon.methods.gp.amplitude_process import fit_amplitude
 from latrecon.methods.gp.correlations import Kind, correlation, root_of
 from latrecon.methods.gp.gaussian_process import Fit, IndependentData, Mixture, Posteriors, Priors
 from latrecon.methods.gp.mesh import UnitMesh, unit_mesh
+from latrecon.methods.gp.normalisation import NORM_SPREAD, Normalisation
+from latrecon.problem.kernels.distribution_amplitude import is_amplitude
 from latrecon.problem.problem import Problem
 
-# The normal prior of ln(a + 1) and ln(b + 1), and the range that they are held to.
-CENTRE, SPREAD = np.array([0.0, 1.35]), np.array([0.6, 0.45])
+# The range that ln(a + 1) and ln(b + 1) are held to.
 LIMITS = (-3.0, 4.5)
-# The relative width of the prior of N about its estimate.
-NORM_SPREAD = 0.3
-# A datum of fewer errors than this may be large by noise alone, and does not set the data's size.
-SIGNIFICANT = 5.0
+
+
+class Region(NamedTuple):
+    """The mean and the root of the covariance of (ln(a + 1), ln(b + 1))."""
+
+    centre: Array
+    root: Array
+
+
+# The normal priors of the exponents.
+VALENCE = Region(np.array([0.0, 1.35]), np.diag([0.6, 0.45]))
+SEA = Region(np.array([-0.9, 2.1]), np.diag([0.55, 0.3]))
 
 
 class Texture(NamedTuple):
@@ -50,6 +61,29 @@ TEXTURES = {
 # The search for (a, b) starts under the first of these. The others may favour distant exponents,
 # and also try a start of their own.
 START_TEXTURES = ("bumps", "rough", "free")
+
+
+class Form(NamedTuple):
+    """A part of the prior: its name, odds, texture and exponents, and where it changes sign."""
+
+    name: str
+    odds: float
+    texture: str
+    exponents: Region = VALENCE
+    node: float | None = None
+
+
+# Chosen on the design parts of the signed and the sea populations.
+UNUSUAL_FORMS = (
+    Form("sea", 0.15, "shoulders", SEA),
+    *(Form("sign_change", 0.15, "shoulders", node=node) for node in (0.04, 0.12, 0.24, 0.4, 0.6)),
+)
+# The node moves by about half the way to its neighbours, which is this times its square root.
+NODE_SPREAD = 0.15
+# g acts on the root of (x0 - x)^2 + (NODE_FLOOR x0)^2, which does not vanish at the node.
+NODE_FLOOR = 0.3
+# A form whose first, coarse sum is e^this below the best evidence is not refined.
+HOPELESS = 12.0
 
 
 @lru_cache(8)
@@ -89,26 +123,26 @@ class Cubature(NamedTuple):
 WIDE, COARSE, FINE = Cubature.of(9, 0.8), Cubature.of(3, 1.5), Cubature.of(5, 1.3)
 
 
-class Region(NamedTuple):
-    """The mean and the root of the covariance of (ln(a + 1), ln(b + 1))."""
-
-    centre: Array
-    root: Array
-
-
 class _Shapes:
-    def __init__(self, problem: Problem, mesh: UnitMesh, matrix: Array, weight: Array) -> None:
-        self.matrix, self.weight = matrix, weight
+    def __init__(self, problem: Problem, mesh: UnitMesh, matrix: Array) -> None:
+        self.x, self.weight, self.roots = mesh.x, np.gradient(mesh.x), _roots(mesh)
         self.logs = np.array([np.log(mesh.x), np.log1p(-mesh.x)])
-        self.data = IndependentData.of(problem, matrix, weight**-0.5)
-        # N is estimated as if no datum were better than 5%, which a mere shape cannot match.
-        mean, error = problem.mean, problem.whiten.scale
-        size = np.abs(mean).max(initial=0.0, where=np.abs(mean) > SIGNIFICANT * error)
-        self.precision = 1 / (error**2 + (0.05 * size) ** 2)
-        self.target, self.power = self.precision * mean, self.precision @ (mean**2 + error**2)
+        self.data = IndependentData.of(problem, matrix, self.weight**-0.5)
+        self.normalisation = Normalisation(problem, matrix)
+
+    def _scaled(self, shapes: Array, node: float | None) -> tuple[Array, Array, list[Array]]:
+        """The mean, the envelope of g, and the shifts by N and by the node."""
+        if node is None:
+            best, size = self.normalisation(shapes)
+            return best * shapes, size * shapes, [NORM_SPREAD * size * shapes]
+        signed = shapes * (node - self.x)
+        best, size = self.normalisation(signed)
+        envelope = size * shapes * np.hypot(node - self.x, NODE_FLOOR * node)
+        shifts = [NORM_SPREAD * size * signed, NODE_SPREAD * node**0.5 * size * shapes]
+        return best * signed, envelope, shifts
 
     def condition(
-        self, region: Region, cubature: Cubature, root: Array, odds: float
+        self, form: Form, region: Region, cubature: Cubature
     ) -> tuple[Posteriors, Region]:
         """The cells of a cubature over `region` given the data, and the region that they favour."""
         places = np.clip(region.centre + cubature.points @ region.root.T, *LIMITS)
@@ -119,15 +153,12 @@ class _Shapes:
         mean_logs = (shapes * self.weight) @ self.logs.T
         log_slopes = powers[..., None] * (self.logs - mean_logs[..., None])
 
-        unit = shapes @ self.matrix.T
-        reach = unit**2 @ self.precision
-        mean = shapes * (unit @ self.target / reach)[:, None]
-        # Unlike the mean, this keeps its size where f changes sign or drowns in noise.
-        envelope = shapes * np.sqrt(self.power / reach)[:, None]
-        shifts = [NORM_SPREAD * envelope[:, None], cell.T @ log_slopes * mean[:, None]]
-        log_weight = np.log(odds * np.linalg.det(cell))
-        log_weight -= (((places - CENTRE) / SPREAD) ** 2).sum(axis=1) / 2
-        priors = Priors(log_weight, mean, envelope, root, np.concatenate(shifts, axis=1))
+        mean, envelope, own = self._scaled(shapes, form.node)
+        shifts = np.concatenate([np.stack(own, 1), cell.T @ log_slopes * mean[:, None]], axis=1)
+        usual, spread = form.exponents.centre, form.exponents.root.diagonal()
+        log_weight = np.log(form.odds * np.linalg.det(cell) / spread.prod())
+        log_weight -= (((places - usual) / spread) ** 2).sum(axis=1) / 2
+        priors = Priors(log_weight, mean, envelope, self.roots[form.texture], shifts)
         cells = Posteriors(priors, self.data)
 
         share, gain = softmax(cells.log_weight), cells.whitener @ cells.response[..., -2:]
@@ -137,28 +168,38 @@ class _Shapes:
         covariance = ((places - centre).T * share) @ (places - centre) + cell @ within @ cell.T
         return cells, Region(centre, np.linalg.cholesky(covariance))
 
-    def follow(self, region: Region, root: Array, odds: float) -> Posteriors:
-        for cubature in (COARSE, COARSE, FINE):
-            cells, region = self.condition(region, cubature, root, odds)
-        return cells
+    def follow(self, form: Form, region: Region, coarse_steps: int = 2) -> Posteriors:
+        for _ in range(coarse_steps):
+            region = self.condition(form, region, COARSE)[1]
+        return self.condition(form, region, FINE)[0]
+
+
+def _log_evidence(cells: Posteriors) -> float:
+    return float(np.logaddexp.reduce(cells.log_weight))
 
 
 def fit_pdf(problem: Problem) -> Fit:
+    if is_amplitude(problem.kernel):
+        return fit_amplitude(problem)
     edges = problem.grid.edges
     density = int(np.clip(2 * np.abs(problem.data.points).max(), 80, 400))
     mesh = unit_mesh(density, 10 ** np.clip(np.floor(np.log10(edges[1])), -40, -12))
     x, masses = mesh.quadrature(np.linspace(0, 1, density + 1))
     matrix = problem.kernel_at(x) @ masses
-    shapes, roots = _Shapes(problem, mesh, matrix, np.gradient(mesh.x)), _roots(mesh)
+    shapes = _Shapes(problem, mesh, matrix)
 
-    anywhere = Region(CENTRE, np.diag(SPREAD))
-    starts = {n: shapes.condition(anywhere, WIDE, roots[n], 1.0)[1] for n in START_TEXTURES}
-    groups = []
-    for name, texture in TEXTURES.items():
+    forms = {name: Form(name, texture.odds, name) for name, texture in TEXTURES.items()}
+    starts = {name: shapes.condition(forms[name], VALENCE, WIDE)[1] for name in START_TEXTURES}
+    names, groups = list(forms), []
+    for name, form in forms.items():
         regions = [start for key, start in starts.items() if key in (START_TEXTURES[0], name)]
-        found = [shapes.follow(region, roots[name], texture.odds) for region in regions]
-        groups.append(max(found, key=lambda cells: np.logaddexp.reduce(cells.log_weight)))
+        groups.append(max((shapes.follow(form, region) for region in regions), key=_log_evidence))
+    least = max(map(_log_evidence, groups)) - HOPELESS
+    for form in UNUSUAL_FORMS:
+        cells, region = shapes.condition(form, form.exponents, FINE)
+        if _log_evidence(cells) > least:
+            names.append(form.name)
+            groups.append(shapes.follow(form, region, coarse_steps=1))
     mixture = Mixture(groups)
-    leading = int(np.argmax(mixture.shares))
-    diagnostics = {"prior": "pdf", "texture": list(TEXTURES)[leading]}
+    diagnostics = {"prior": "pdf", "texture": mixture.leading(names)}
     return Fit(mixture, mesh.averaging(edges), matrix, diagnostics)
