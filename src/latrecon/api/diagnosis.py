@@ -14,6 +14,8 @@ from latrecon.solvers.least_squares import fitting_system
 _MAX_POINTS = 300
 # Fewer points than this fit nearly any spectrum.
 _LEAST_KEPT = 4
+# Oscillation is so many changes of sign among the early times. The very first may not take part.
+_EARLY, _LEAST_TURNS = 9, 5
 _SIGNED = (
     "If f may change sign, as between two different operators, use the method quadratic, gp or "
     "generalized_br, or hlt with positive=false."
@@ -92,8 +94,8 @@ def _later_start(data: Data, problem: Problem) -> str:
 
 def _oscillates(data: Data) -> bool:
     """The logarithm of a positive spectrum's data is convex; here its bend keeps changing sign."""
-    if np.unique(data.points[:8]).size < 8 or (data.mean[:8] == 0).any():
+    times, mean = data.points[:_EARLY], data.mean[:_EARLY]
+    if np.unique(times).size < times.size or (mean == 0).any():
         return False
-    mean = data.mean[:8]
-    bend = np.diff(np.diff(np.log(np.abs(mean))) / np.diff(data.points[:8]))
-    return any((np.diff(np.sign(values)) != 0).sum() >= 5 for values in (bend, mean))
+    bend = np.diff(np.diff(np.log(np.abs(mean))) / np.diff(times))
+    return any((np.diff(np.sign(values)) != 0).sum() >= _LEAST_TURNS for values in (bend, mean))
