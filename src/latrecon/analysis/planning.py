@@ -11,6 +11,7 @@ from latrecon.analysis.pools import Mask, Pool, pools
 from latrecon.analysis.sweep import AXES, SWEEP, SweepIndex, direction
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError, unknown_name
+from latrecon.scenarios.moment_scores import MOMENT_SCORES, MOMENTS
 
 # With fewer runs, the share that reaches a target is little more than a hint.
 FEW_RUNS = 10
@@ -23,7 +24,11 @@ RELATIVE_SCORES = (
     "im_v_error",
     "coverage_68",
     "coverage_95",
+    *MOMENT_SCORES,
 )
+# The scores that rest on a band: its level, and the score of its coverage.
+_BANDS = {score: (level, f"coverage_{level}") for score, level in verdict.BAND_SCORES.items()}
+_BANDS |= {f"moment_{n}_error_bar": (68, f"coverage_68_moment_{n}") for n in MOMENTS}
 
 
 @dataclass(frozen=True)
@@ -168,8 +173,9 @@ def _undercovering(
 
 def _advise(pool: Pool, target: Target, methods: Sequence[str]) -> Advice:
     allowed = np.isin(pool.methods, methods) if methods else ~pool.smeared
-    if level := verdict.BAND_SCORES.get(target.score):
-        values, coverage = _scores(pool, target, allowed, [target.score, f"coverage_{level}"])
+    if target.score in _BANDS:
+        level, covering = _BANDS[target.score]
+        values, coverage = _scores(pool, target, allowed, [target.score, covering])
         narrow, band_notes = _undercovering(pool, values, coverage, level)
     else:
         (values,) = _scores(pool, target, allowed, [target.score])
@@ -241,7 +247,7 @@ def _notes(
         notes.append(f"Only {runs} run(s) to a setting: raise {remedy} before relying on this.")
     if left_out:
         notes.append(f"Smeared, and so left out unless named: {', '.join(left_out)}.")
-    if target.x_range is None and len(pool.truths) == 1:
+    if target.x_range is None and len(pool.truths) == 1 and target.score not in MOMENT_SCORES:
         low, high = map(wording.number, pool.window(pool.truths[0]))
         notes.append(f"Scored from {low} to {high}.")
     if source := wording.pool_source(pool):

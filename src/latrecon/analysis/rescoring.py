@@ -83,6 +83,10 @@ def _scorer(curves: xr.Dataset, reference: Array, window: tuple[float, float]) -
     x, weight = curves.variables["x"].values, curves.variables["weight"].values
     edges = x[0] - weight[0] / 2 + np.concatenate([[0], np.cumsum(weight)])
     truth: Any = SimpleNamespace(
-        kernel=Cosine(), density=lambda _: reference, window=window, peaks=()
+        kernel=Cosine(),
+        density=lambda _: reference,
+        masses=lambda _: (x, reference * weight),
+        window=window,
+        peaks=(),
     )
     return Scorer(truth, Grid(x, edges, slice(None)))

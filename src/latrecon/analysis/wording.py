@@ -49,7 +49,7 @@ def score_name(pool: Pool, score: str) -> str:
 
 
 def axis_name(pool: Pool, axis: str) -> str:
-    absolute = "absolute" in str(pool.summary.attrs.get("noise_model", ""))
+    absolute = pool.summary.attrs.get("noise_model") in ("absolute", "momentum")
     symbols = {"nu_max": f"{NU}ₘₐₓ", "n_points": "N", "noise": "dD" if absolute else "dD/D"}
     return symbols.get(axis, axis)
 

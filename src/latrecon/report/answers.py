@@ -11,6 +11,7 @@ from latrecon.analysis.published import Group, Runs
 from latrecon.analysis.sweep import SweepIndex
 from latrecon.analysis.verdict import Average, Ranking
 from latrecon.report.parts import Answer, ReportCell, ReportTable
+from latrecon.scenarios.moment_scores import MOMENTS
 
 PEAK_MEDIANS = ("peak_position_error", "peak_weight_error", "peak_width")
 BAND_COLUMNS = ("68% band covers", "95% band covers", "bands")
@@ -37,6 +38,9 @@ def answer(pool: Pool) -> Answer:
     details = [_best_by_setting(pool, rankings)] if rankings and pool.swept else []
     if pool.has("missed_peaks"):
         details.append(_peaks(pool))
+    if pool.has("moment_1_error"):
+        findings.append(("moments", _moment_sentences(pool)))
+        details.append(_moments(pool))
     if pool.traits.has_published:
         runs = Runs(pool, pool.succeeded)
         if sentences := _whose_errors_cover(runs):
@@ -202,6 +206,44 @@ def _peaks(pool: Pool) -> ReportTable:
     return ReportTable(
         f"Peaks at {wording.describe(pool, pool.central)}: mean counts, and medians of the rest",
         ["method", *(wording.score_name(pool, score) for score in scores)],
+        rows,
+    )
+
+
+def _moment_scores(pool: Pool, n: int) -> dict[int, list[Average]]:
+    """By method: the median error and error bar of a moment, and the coverages of its bands."""
+    medians = [pool.scores(f"moment_{n}_{name}")[pool.central] for name in ("error", "error_bar")]
+    shares = [verdict.over_settings(pool.scores(f"coverage_{k}_moment_{n}")) for k in (68, 95)]
+    averages = [*map(verdict.median, medians), *map(verdict.mean, shares)]
+    return {m: [all_.at(m) for all_ in averages] for m in pool.tried_methods if averages[0].runs[m]}
+
+
+def _moment_sentences(pool: Pool) -> list[str]:
+    sentences = []
+    for n, words in MOMENTS.items():
+        facts = [
+            f"{pool.methods[m]} ± {wording.number(100 * bar.centre, 2)}% ({outer.centre:.0%})"
+            for m, (_, bar, _, outer) in _moment_scores(pool, n).items()
+            if np.isfinite([bar.centre, outer.centre]).all()
+        ]
+        if facts:
+            sentences.append(f"Error bar of {words} (coverage at 95%): {', '.join(facts)}.")
+    return sentences or ["No error bars to judge."]
+
+
+def _moments(pool: Pool) -> ReportTable:
+    rows = [
+        [
+            ReportCell(f"{pool.methods[method]}: {words.removeprefix('the ')}", "name"),
+            *map(average_cell, (error, bar)),
+            *band_cells(*bands),
+        ]
+        for n, words in MOMENTS.items()
+        for method, (error, bar, *bands) in _moment_scores(pool, n).items()
+    ]
+    return ReportTable(
+        f"Moments: medians at {wording.describe(pool, pool.central)}; coverage over all settings",
+        ["moment", "relative error", "relative error bar", *BAND_COLUMNS],
         rows,
     )
 

@@ -31,7 +31,7 @@ _HAS_POLES = {"pdf": False, "spectrum": True}
 
 
 def _moments(result: xr.Dataset) -> xr.Dataset:
-    return derived.moments(result, (0, 1))[["value", "error"]]
+    return derived.moments(result, (0, 1, 2))[["value", "error"]]
 
 
 def _lowest_peaks(result: xr.Dataset) -> xr.Dataset:
@@ -39,7 +39,7 @@ def _lowest_peaks(result: xr.Dataset) -> xr.Dataset:
 
 
 # The heading of the column that sums up a result, and what gives its values and errors.
-_FEATURES = {"pdf": ("∫f, ∫xf", _moments), "spectrum": ("lowest peaks", _lowest_peaks)}
+_FEATURES = {"pdf": ("∫f, ∫xf, ∫x²f", _moments), "spectrum": ("lowest peaks", _lowest_peaks)}
 
 
 def own_data(pool: Pool) -> Answer:
@@ -58,7 +58,9 @@ def own_data(pool: Pool) -> Answer:
     if pool.has("missed_peaks"):
         findings.append(("peaks", _peak_counts(pool)))
     findings.append(("limits", [closure.scope, *_limits(pool)]))
-    return Answer(study["data"]["path"], _scope(results), findings, _methods(pool))
+    files = study["data"]["path"]
+    names = [files] if isinstance(files, str) else [f["path"] for f in files]
+    return Answer(" + ".join(names), _scope(results), findings, _methods(pool))
 
 
 def _scope(results: dict[str, xr.Dataset]) -> str:
@@ -169,9 +171,18 @@ def _limits(pool: Pool) -> list[str]:
         f"The {len(pool.truths)} truths are {_POPULATIONS[pool.family]}. A truth's signal-to-noise "
         f"ratio differs from yours, {where}, by a factor of {typical} (the median), and at most "
         f"{worst}.",
-        "The verdict holds for truths like these. It cannot see a wrong kernel, lattice artefacts, "
-        "autocorrelation that your errors miss, or a function unlike any of them.",
     ]
+    shifts = [pool.study.truth_attrs(truth).get("largest_artefact", 0) for truth in pool.truths]
+    if any(shifts):
+        sentences.append(
+            "The mock data hold lattice artefacts in shapes that the kernel does not know. The "
+            f"largest shift of a datum is {wording.number(np.median(shifts), 2)} (the median)."
+        )
+    unseen = "higher orders of the matching, larger" if any(shifts) else "lattice"
+    sentences.append(
+        f"The verdict holds for truths like these. It cannot see a wrong kernel, {unseen} "
+        "artefacts, autocorrelation that your errors miss, or a function unlike any of them."
+    )
     if projection := pool.study.truth_attrs(pool.truths[0]).get("projection"):
         sentences.append(
             f"For every method, the mock data stand for one projected correlator: {projection}. "

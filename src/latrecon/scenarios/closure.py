@@ -13,6 +13,7 @@ from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.problem.data_arrays import label_arrays
 from latrecon.problem.kernels import Family
+from latrecon.problem.labels import PART
 from latrecon.problem.measurement import Measurement
 from latrecon.problem.problem import Problem
 from latrecon.scenarios import pdf_population, spectrum_population
@@ -79,10 +80,26 @@ def closure_truth(measurement: Measurement, member: MemberOptions) -> Truth:
         "measured": measured_noise(data, problem.whiten.exact[: len(data)]) | label_arrays(data),
     }
     found = truth_of(distribution, problem.kernel, **fields, attrs=attrs | problem.kernel.attrs)
+    if problem.kernel.matched and problem.unknowns:
+        found = _with_artefacts(found, problem, member)
     found.attrs["size_ratio"] = _size_ratio(found.exact(data.points), problem)
     if "projection" in data.attrs:
         found.attrs["projection"] = data.attrs["projection"]
     return found
+
+
+def _with_artefacts(truth: Truth, problem: Problem, member: MemberOptions) -> Truth:
+    """Those that the user's kernel allows for, but in shapes that it does not know."""
+    # Other closure tests need not import the matching.
+    from latrecon.scenarios.artefacts import USUAL_SIZE, artefacts
+
+    nu, labels = problem.data.points, problem.data.labels
+    parts = labels.get(PART, np.full(nu.size, ""))
+    imaginary = np.where(parts == "", getattr(problem.kernel, "part", "re"), parts) == "im"
+    z, a = np.abs(labels["z"]), np.abs(labels.get("a", 0 * nu))
+    shift = USUAL_SIZE * artefacts(member, nu, z, a, imaginary)
+    attrs = truth.attrs | {"largest_artefact": float(np.abs(shift).max())}
+    return replace(truth, exact=lambda points: truth.exact(points) + shift, attrs=attrs)
 
 
 def _pdf(problem: Problem, member: MemberOptions) -> tuple[Distribution, dict[str, Any]]:

@@ -1,11 +1,9 @@
 """A reduced pseudo-ITD on a grid of z and momenta: a PDF, matched at one loop, plus artefacts."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from numpy.random import Generator
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from latrecon.base.arrays import Array
@@ -15,6 +13,7 @@ from latrecon.problem.kernels._matching import HBAR_C
 from latrecon.problem.kernels.pseudo_pdf import MAX_NU
 from latrecon.problem.labels import PART
 from latrecon.scenarios import load_scenario
+from latrecon.scenarios.artefacts import USUAL_A, USUAL_MOMENTA, USUAL_SIZE, USUAL_Z, artefacts
 from latrecon.scenarios.base import Rows, Truth
 from latrecon.scenarios.distribution import apply_kernel
 from latrecon.scenarios.integral_scores import true_masses
@@ -24,12 +23,8 @@ FAMILY = "pdf"
 POPULATION = True
 NOISE_MODEL = "momentum"
 
-# The default grid: a in fm, the number of z, and the momenta in GeV. It reaches nu = 8.1.
-USUAL_A, USUAL_Z, USUAL_MOMENTA = 0.08, 8, (0.5, 1.0, 1.5, 2.0, 2.5)
 # The noise has a dense covariance, which each draw factorises.
 MAX_ROWS = 2_000
-# (nu, z, a) -> the shift of the data.
-Artefact = Callable[[Array, Array, float], Array]
 
 
 def _rising(values: tuple[float, ...]) -> tuple[float, ...]:
@@ -52,29 +47,8 @@ class Options(MemberOptions):
     """In GeV. A study keeps those within its nu_max and n_points, which otherwise set them."""
     component: Literal["re", "im", "both"] = "re"
     """The real part, the imaginary part, or both, of a hadron without antiquarks."""
-    artefacts: NonNegativeFloat = 0.03
+    artefacts: NonNegativeFloat = USUAL_SIZE
     """The largest shift by either artefact on the default grid, give or take a factor of 2."""
-
-
-def _artefact(rng: Generator, part: str, factor: Callable[[Array, float], Array]) -> Artefact:
-    """factor(z, a) times a damped wave in nu, which starts as nu^2 (re) or as nu (im)."""
-    rise, decay, frequency, phase = rng.uniform([1.0, 4.0, 0.0, 0.0], [4.0, 30.0, 0.7, 2 * np.pi])
-
-    def shape(nu: Array, z: Array, a: float) -> Array:
-        start = np.tanh(nu / rise) ** (2 if part == "re" else 1)
-        return factor(z, a) * start * np.cos(frequency * nu + phase) * np.exp(-nu / decay)
-
-    # The size is read on one grid, so that other grids sample the same function.
-    z = USUAL_A * np.arange(1, USUAL_Z + 1)[:, None]
-    size = 2 ** rng.uniform(-1, 1) / np.abs(shape(z * USUAL_MOMENTA / HBAR_C, z, USUAL_A)).max()
-    return lambda nu, z, a: size * shape(nu, z, a)
-
-
-def _artefacts(options: Options, part: str, nu: Array, z: Array) -> Array:
-    """(a/z) P(nu) + z^2 B(nu)."""
-    rng = options.generator(f"artefacts {part}")
-    terms = _artefact(rng, part, lambda z, a: a / z), _artefact(rng, part, lambda z, a: z**2)
-    return options.artefacts * (terms[0](nu, z, options.a) + terms[1](nu, z, options.a))
 
 
 def _pdf(options: Options) -> Truth:
@@ -122,8 +96,7 @@ def truth(options: Options) -> Truth:
         nu = z * momentum / HBAR_C
         labels = {"z": z, "a": np.full(z.size, options.a), PART: part}
         mean = apply_kernel(kernel.for_labels(labels), nu, x, masses)
-        for one in parts:
-            mean += (part == one) * _artefacts(options, one, nu, z)
+        mean += options.artefacts * artefacts(options, nu, z, labels["a"], part == "im")
         return Rows(nu, mean, labels, momentum)
 
     # The reduced ITD is 1 at nu = 0, which fixes the area under the real part's q.

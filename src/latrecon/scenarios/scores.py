@@ -15,6 +15,7 @@ from latrecon.scenarios.integral_scores import (
     smeared_masses,
     true_masses,
 )
+from latrecon.scenarios.moment_scores import MOMENT_SCORES, MomentScorer
 from latrecon.scenarios.peak_scores import PEAK_SCORES, PeakScorer
 
 # name: (long name, units). [f] and [x] stand for the scenario's f_units and x_units.
@@ -31,6 +32,7 @@ SCORES = {
     "smeared": ("scored against the smeared truth", "1"),
     **INTEGRAL_SCORES,
     **PEAK_SCORES,
+    **MOMENT_SCORES,
 }
 
 
@@ -56,6 +58,8 @@ class Scorer:
             if truth.kernel.peaked
             else None
         )
+        on_unit_interval = truth.kernel.on_unit_interval
+        self._moment_scorer = MomentScorer(truth, self.grid) if on_unit_interval else None
         self._smeared: tuple[bytes, Array] | None = None
 
     def __call__(self, estimate: Estimate, problem: Problem) -> dict[str, float]:
@@ -75,6 +79,8 @@ class Scorer:
             scores["l1_error"] = float(self._weight @ np.abs(miss) / total) if total else np.nan
         if self._integral_scorer:
             scores |= self._integral_scorer(estimate)
+        if self._moment_scorer:
+            scores |= self._moment_scorer(estimate)
         scores |= self._peak_scorer(estimate, problem)
         return {name: float(score) for name, score in scores.items()}
 

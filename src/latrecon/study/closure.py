@@ -8,7 +8,7 @@ from latrecon.base.errors import LatreconError
 from latrecon.problem.problem import Problem
 from latrecon.study.choices import plain
 from latrecon.study.config import StudyConfig
-from latrecon.study.jobs.read_data import measure
+from latrecon.study.jobs.read_data import file_names, measure
 from latrecon.study.jobs.staging import check_window, chosen_grid
 
 METHODS = {"pdf": ["gp", "br", "mem", "ansatz"], "spectrum": ["mixture", "br", "mem", "hlt"]}
@@ -20,11 +20,12 @@ MAX_COVARIANCE_FLOATS = 50_000_000
 def closure_study(study: StudyConfig) -> StudyConfig:
     """Reads the file, so that a fault in it shows before any job starts."""
     assert study.data is not None
-    measurement = measure(plain(study.data, exclude_defaults=True))
+    settings = plain(study.data, exclude_unset=True)
+    measurement = measure(settings)
     data, kernel = measurement.problem.data, measurement.problem.kernel
     if not (np.abs(data.mean) > 2 * data.error).any():
         raise LatreconError(
-            f"{study.data.path}: no point is two errors away from zero, so there is no signal "
+            f"{file_names(settings)}: no point is two errors away from zero, so there is no signal "
             "to scale mock truths to; check the columns of the means and the errors"
         )
     grid = chosen_grid(measurement.grid, kernel, plain(study.grid))

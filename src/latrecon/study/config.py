@@ -83,11 +83,25 @@ class GridConfig(BaseOptions):
         return self
 
 
-class DataConfig(ReadOptions):
-    """A user's data file, its kernel, and how to read it."""
+class DataFile(ReadOptions):
+    """One of several files. Its options replace those that stand beside the list."""
 
     path: str
     """The file."""
+
+
+def _file(value: Any) -> Any:
+    return {"path": value} if isinstance(value, str) else value
+
+
+ListedFile = Annotated[DataFile, BeforeValidator(_file, json_schema_input_type=str | DataFile)]
+
+
+class DataConfig(ReadOptions):
+    """A user's data, their kernel, and how to read them."""
+
+    path: str | Annotated[list[ListedFile], Field(min_length=1, max_length=MAX_AXIS)]
+    """The file, or a list of independent files that are joined into one fit."""
     kernel: Entry
     """A name, or a mapping with a name and options."""
     sum_rules: dict[float, float] = Field(default_factory=dict)
@@ -206,8 +220,15 @@ def _parse_data_study(values: dict[str, Any], where: str) -> StudyConfig:
                 f"{where}: {key} does not go with data, which set the truths, the points and the "
                 "noise; remove it, or give it a study of its own"
             )
-    data = {"path": values["data"]} if isinstance(values["data"], str) else values["data"]
-    values["data"] = validated(DataConfig, _mapping(data, f"{where}, data"), f"{where}, data")
+    data = {"path": values["data"]} if isinstance(values["data"], str | list) else values["data"]
+    data = _mapping(data, f"{where}, data")
+    if isinstance(data.get("path"), list):
+        places = (f"{where}, data, file {number + 1}" for number in range(len(data["path"])))
+        data["path"] = [
+            validated(DataFile, _mapping(_file(file), place), place)
+            for file, place in zip(data["path"], places, strict=True)
+        ]
+    values["data"] = validated(DataConfig, data, f"{where}, data")
     return validated(StudyConfig, values, where)
 
 

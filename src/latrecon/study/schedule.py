@@ -204,7 +204,7 @@ class _StudyJobs:
     def _add_own_data(self, measured: str) -> None:
         """The jobs that read a user's data, and run each method on them."""
         assert self.study.data is not None
-        name, data = self.design.name, plain(self.study.data, exclude_defaults=True)
+        name, data = self.design.name, plain(self.study.data, exclude_unset=True)
         files = files_named(data)
         size = sum(Path(file).stat().st_size for file in files)
         self.specs.declare(measured, {"data": data, "files": files, **packing.needs(60, size)})

@@ -4,22 +4,33 @@ from pathlib import Path
 from typing import Any
 
 from latrecon.base.errors import LatreconError
+from latrecon.problem.data import Data
 from latrecon.problem.kernels import load_kernel
 from latrecon.problem.measurement import Measurement, problem_of
 from latrecon.readers.complex_columns import read_parts_for
 
 
+def _files(path: str | list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [{"path": path}] if isinstance(path, str) else path
+
+
+def file_names(settings: dict[str, Any]) -> str:
+    """What messages and the report call the key `data` of a study."""
+    return " + ".join(file["path"] for file in _files(settings["path"]))
+
+
 def measure(settings: dict[str, Any]) -> Measurement:
     """From the key `data` of a study."""
     options = dict(settings)
-    path, spec = options.pop("path"), options.pop("kernel")
+    files, spec = _files(options.pop("path")), options.pop("kernel")
     sum_rules = {float(power): total for power, total in options.pop("sum_rules", {}).items()}
     kernel = load_kernel(spec)
-    data = read_parts_for(kernel, path, **options)
+    sets = [read_parts_for(kernel, **options | file) for file in files]
     try:
+        data = Data.join(sets) if len(sets) > 1 else sets[0]
         grid = problem_of(data, kernel, None, sum_rules).grid
     except LatreconError as error:
-        raise LatreconError(f"{path}: {error}") from None
+        raise LatreconError(f"{file_names(settings)}: {error}") from None
     return Measurement(data, spec, sum_rules, grid.x[grid.shown])
 
 
