@@ -143,6 +143,13 @@ def test_a_scale_at_which_the_fit_fails_is_reported():
     np.testing.assert_allclose(result["budget"].sel(source="scale"), expected, atol=5e-3)
 
 
+def test_a_poor_fit_at_another_scale_is_reported():
+    precise = latrecon.Data(NU, matrix() @ (4 * (1 - X) ** 3), 1e-5)
+    result = latrecon.reconstruct(precise, Tilted(), GP | {"draws": 50}, X)
+    assert result["status"] == "ok" and "poor" in result.attrs["scale_remark"]
+    assert "scale_remark" not in gaussian_result().attrs
+
+
 def at_two_z(offset, labelled=True):
     z = np.repeat([0.2, 0.4], NU.size)
     mean = np.tile(matrix() @ (4 * (1 - X) ** 3), 2) + offset * (z - 0.3)

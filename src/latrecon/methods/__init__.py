@@ -70,12 +70,12 @@ class Method:
             estimate.diagnostics[f"{kind} size".replace(" ", "_")] = size
         estimate.fill_bands()
         if errors:
-            vary_scale(estimate, problem, self._solve)
+            vary_scale(estimate, problem, lambda varied: self(varied, errors=False))
             if problem.unknowns:
                 estimate.artefact_shifts = artefact_shifts(estimate, problem)
         return estimate
 
-    def _solve(self, problem: Problem, errors: bool = False) -> Estimate:
+    def _solve(self, problem: Problem, errors: bool) -> Estimate:
         try:
             estimate: Estimate = self.module.solve(problem, self.options, errors)
         except np.linalg.LinAlgError as error:

@@ -19,15 +19,23 @@ def vary_scale(estimate: Estimate, problem: Problem, solve: Callable[[Problem], 
     if not kernels:
         return
     curves = np.full((len(kernels), estimate.value.size), np.nan)
+    remark = ""
     for place, kernel in enumerate(kernels):
         varied = problem.on(problem.grid)
         varied.kernel = kernel.for_labels(problem.kernel.labels)
         try:
-            curves[place] = solve(varied).value
+            other = solve(varied)
         except LatreconError as error:
-            estimate.diagnostics["scale_remark"] = (
-                f"its error is incomplete, as the fit failed at another scale: {error}"
+            remark = f"its error is incomplete, as the fit failed at another scale: {error}"
+            continue
+        curves[place] = other.value
+        if other.status != estimate.status == "ok":
+            remark = remark or (
+                "the fit is poor at another scale, so the data may be more precise than the "
+                "matching; the scale's error is then rough, and may be far too large"
             )
+    if remark:
+        estimate.diagnostics["scale_remark"] = remark
     estimate.add_scale(curves)
 
 
