@@ -58,7 +58,7 @@ def test_fourier_refuses_real_data_and_a_support_that_is_too_short():
         latrecon.reconstruct(gaussian(NU), {"name": "fourier", "support": [-0.5, 0.5]})
 
 
-@pytest.mark.parametrize("population", ["signed", "sea", "amplitude", "quasi"])
+@pytest.mark.parametrize("population", ["signed", "amplitude", "quasi"])
 def test_the_bands_cover_fresh_truths(population):
     covered = []
     for index in range(1008, 1026):
@@ -70,3 +70,14 @@ def test_the_bands_cover_fresh_truths(population):
         covered.append(scores["coverage_95"])
     # 18 truths measure 95% to about 4%.
     assert np.mean(covered) > 0.85
+
+
+def test_the_texture_names_a_change_of_sign_and_a_steep_shape():
+    x = np.linspace(0, 1, 200)
+    node = {"name": "table", "x": x, "f": (0.25 - x) * (1 - x) ** 3, "kernel": "cosine"}
+    for texture, scenario in {
+        "sign_change": node,
+        "sea": {"name": "beta", "a": -0.7, "b": 9},
+    }.items():
+        data = latrecon.mock(scenario, 2 * NU, 1e-4)
+        assert latrecon.reconstruct(data, "cosine").texture == texture

@@ -33,6 +33,7 @@ class Region(NamedTuple):
 
 # The normal priors of the exponents.
 VALENCE = Region(np.array([0.0, 1.35]), np.diag([0.6, 0.45]))
+SIGNED = Region(np.array([-0.1, 1.2]), np.diag([0.6, 0.5]))
 SEA = Region(np.array([-0.9, 2.1]), np.diag([0.55, 0.3]))
 
 
@@ -76,7 +77,7 @@ class Form(NamedTuple):
 # Chosen on the design parts of the signed and the sea populations.
 UNUSUAL_FORMS = (
     Form("sea", 0.15, "shoulders", SEA),
-    *(Form("sign_change", 0.15, "shoulders", node=node) for node in (0.04, 0.12, 0.24, 0.4, 0.6)),
+    *(Form("sign_change", 0.45, "shoulders", SIGNED, x0) for x0 in (0.04, 0.12, 0.24, 0.4, 0.6)),
 )
 # The node moves by about half the way to its neighbours, which is this times its square root.
 NODE_SPREAD = 0.15
