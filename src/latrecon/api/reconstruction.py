@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from latrecon.api.dataset import result_dataset
 from latrecon.api.matching import matching_advice
+from latrecon.base.arrays import finite_array
 from latrecon.methods import RECOMMENDED, load_method
 from latrecon.options import Spec
 from latrecon.problem.data import Data
@@ -44,7 +45,7 @@ def reconstruct(
     `poles` fits a matrix of correlators whole. The other methods get the correlator of one
     `state`, by default 0, projected with the GEVP's vector at `gevp_times=(t0, t1)`.
     """
-    kernel = load_kernel(kernel)
+    kernel = load_kernel(kernel, None if grid is None else finite_array(grid, "grid", 1))
     data = select(data, kernel, t_min, t_max)
     solver = load_method(RECOMMENDED[kernel.family] if method is None else method)
     data = for_method(data, kernel, solver.takes_matrices, state, gevp_times)
