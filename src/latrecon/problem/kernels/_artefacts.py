@@ -1,30 +1,23 @@
 """The prior of the smooth functions of nu that multiply a pseudo-ITD's artefacts."""
 
 import numpy as np
-from scipy.special import gammaln, xlogy
 
 from latrecon.base.arrays import Array
 
-# The correlation length in nu is LENGTH at 0, and grows in proportion to nu beyond KNEE.
-LENGTH, KNEE = 2.5, 4.0
-# A shape that stays below this on every row is left out.
-NEGLIGIBLE = 0.01
-# Enough for any Ioffe time that the kernel takes.
-MAX_ORDER = 100
+# The shapes are harmonics of the angle 2 arctan(nu/REACH), so they slow down beyond this nu.
+REACH = 10.0
+# The last one oscillates as fast as a parton with x = 1 does, out to nu = 15.
+ORDERS = np.arange(1, 17)
+# Beyond this order the amplitudes fall as its inverse square, as for a Matern 3/2 process.
+KNEE = 3.0
 
 
-def shapes(nu: Array, odd: bool) -> dict[int, Array]:
-    """The terms s^k exp(-s^2/2)/sqrt(k!) of one parity, by k, where s is a stretched nu.
+def shapes(nu: Array, odd: bool) -> Array:
+    """(order, row): functions of one parity that vanish at nu = 0.
 
-    With unit normal coefficients they sum to a squared-exponential Gaussian process, made even or
-    odd. Leaving out k = 0 holds it to zero at nu = 0. A term does not depend on the other rows, so
-    sets of data can share it.
+    With unit normal coefficients, their sum is smooth and about 1 in size. A shape does not depend
+    on the other rows, so sets of data can share it.
     """
-    s = KNEE / LENGTH * np.arcsinh(np.abs(nu) / KNEE)
-    orders = np.arange(1 if odd else 2, MAX_ORDER, 2)[:, None]
-    terms = np.exp(xlogy(orders, s) - s**2 / 2 - gammaln(orders + 1) / 2) * np.sign(nu) ** orders
-    return {
-        int(k): term
-        for k, term in zip(orders[:, 0], terms, strict=True)
-        if np.abs(term).max() > NEGLIGIBLE
-    }
+    phase = np.outer(ORDERS, 2 * np.arctan(nu / REACH))
+    amplitude = 1 / (1 + (ORDERS[:, None] / KNEE) ** 2)
+    return amplitude / np.linalg.norm(amplitude) * (np.sin(phase) if odd else 1 - np.cos(phase))

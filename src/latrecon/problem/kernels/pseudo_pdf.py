@@ -31,7 +31,7 @@ MAX_NU = 300.0
 # The hadronic scale of the higher-twist term, in GeV.
 LAMBDA = 0.3
 # The typical size of P and B in (a/z) P(nu) + z^2 LAMBDA^2 B(nu), before the data weigh it.
-WIDTH = 0.1
+WIDTH = 0.04
 DISCRETISATION, HIGHER_TWIST = "discretisation", "higher twist"
 
 
@@ -118,7 +118,8 @@ class PseudoPdf(IoffeTime):
             f"{source} {part} {order}": Unknown(factor * shape, WIDTH)
             for source, factor in factors.items()
             for part, rows in (("re", ~imaginary), ("im", imaginary))
-            for order, shape in shapes(data.points * rows, odd=part == "im").items()
+            if rows.any()
+            for order, shape in enumerate(shapes(data.points * rows, odd=part == "im"), 1)
         }
 
     def _series(self, points: Array, reach: float) -> Array:
