@@ -3,10 +3,13 @@
 import numpy as np
 import pytest
 from scipy.special import beta
+from synthetic_study import make_summary
 
 import latrecon
 from latrecon import LatreconError, derived
 from latrecon.methods import load_method
+from latrecon.plan import plan
+from latrecon.problem.measurement import Measurement
 from latrecon.problem.problem import Problem
 from latrecon.scenarios import load_scenario
 from latrecon.scenarios.closure import closure_truth
@@ -124,3 +127,32 @@ def test_a_closure_test_joins_files_and_keeps_their_labels(tmp_path, artefacts):
     np.testing.assert_allclose(mock.error, own.data.error)
     shift = np.abs(rows["mean"] - own.matrix @ truth.density(own.grid)).max()
     assert 0.005 < shift < 0.1 if artefacts else shift < 1e-3
+
+
+def test_a_file_cannot_be_listed_twice():
+    with pytest.raises(LatreconError, match="listed twice"):
+        measure({"path": [{"path": "itd.csv"}, {"path": "./itd.csv"}], "kernel": "cosine"})
+
+
+def test_the_index_picks_the_member_of_any_population():
+    ours = load_scenario({"name": "pseudo_itd", "pdf": "signed_population", "index": 4}).truth()
+    theirs = load_scenario({"name": "signed_population", "index": 4}).truth()
+    np.testing.assert_array_equal(ours.masses(ours.grid), theirs.masses(ours.grid))
+
+
+@pytest.mark.parametrize("name", ["amplitude_population", "quasi_population"])
+def test_closure_truths_are_of_the_kernels_own_kind(name):
+    source = load_scenario(name).truth()
+    data = latrecon.mock(name, np.linspace(0, 8, 9), noise=1e-3)
+    measured = Measurement(data, source.kernel.name, {}, source.grid)
+    truth, grid = closure_truth(measured, MemberOptions()), measured.problem.grid
+    assert truth.window == source.window
+    np.testing.assert_allclose(truth.density(grid), source.density(grid), rtol=0.01)
+
+
+def test_a_moments_error_bar_is_a_target_only_where_it_covers():
+    summary = make_summary(scatter=0)
+    summary["moment_2_error_bar"] = summary["rms_error"]
+    summary["coverage_68_moment_2"] = 0 * summary["rms_error"] + (summary["method"] == "bad")
+    (advice,) = plan(summary, "moment_2_error_bar", below="5%").advice
+    assert [(c.nu_max, c.noise, c.method) for c in advice.choices] == [(20, 1e-3, "bad")]

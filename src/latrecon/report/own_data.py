@@ -17,9 +17,12 @@ from latrecon.report.parts import Answer, ReportCell, ReportTable
 
 # More would not fit in the table's column.
 MOST_PEAKS = 3
+# By the kernel, or else by its family.
 _POPULATIONS = {
-    "pdf": "smooth PDFs of one sign (nucleon, pion and vanishing shapes, some with shoulders or "
-    "ripples), each scaled to the size of your data",
+    "pdf": "smooth distributions of one sign (nucleon, pion and vanishing shapes, some with "
+    "shoulders or ripples), each scaled to the size of your data",
+    "distribution_amplitude": "symmetric distribution amplitudes, each scaled to your data",
+    "fourier": "unmatched quasi-distributions of either sign, each scaled to your data",
     "spectrum": "spectra of one sign (poles, resonances, continua and transport peaks, in ten "
     "families), each moved, stretched and tilted until its data fall as yours do",
 }
@@ -167,8 +170,9 @@ def _limits(pool: Pool) -> list[str]:
         for ratio in (np.median(ratios), max(ratios))
     )
     where = _MATCHED[pool.family]
+    truths = _POPULATIONS.get(pool.attrs.get("kernel", ""), _POPULATIONS[pool.family])
     sentences = [
-        f"The {len(pool.truths)} truths are {_POPULATIONS[pool.family]}. A truth's signal-to-noise "
+        f"The {len(pool.truths)} truths are {truths}. A truth's signal-to-noise "
         f"ratio differs from yours, {where}, by a factor of {typical} (the median), and at most "
         f"{worst}.",
     ]
@@ -189,7 +193,7 @@ def _limits(pool: Pool) -> list[str]:
             "A fit of the whole matrix is not tested."
         )
     if _GP_IS_TUNED[pool.family] and "gp" in pool.summary["method_name"].values:
-        sentences.append("gp's prior was tuned on other PDFs of these families, which favours it.")
+        sentences.append("gp's prior was tuned on other truths of these kinds, which favours it.")
     sharp = np.isfinite(pool.runs("coverage_68"))[..., ~pool.smeared, :, :]
     scored = int(sharp.any(axis=(*SWEEP, METHOD, REALISATION)).sum())
     if _HAS_POLES[pool.family] and 0 < scored < len(pool.truths):

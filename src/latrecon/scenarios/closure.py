@@ -5,6 +5,7 @@ A study with `data` makes these itself, and hands them the measurement as `table
 
 from dataclasses import replace
 from functools import cache
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,18 @@ import numpy as np
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.problem.data_arrays import label_arrays
-from latrecon.problem.kernels import Family
+from latrecon.problem.kernels import Family, Kernel
+from latrecon.problem.kernels.distribution_amplitude import is_amplitude
+from latrecon.problem.kernels.fourier import Fourier
 from latrecon.problem.labels import PART
 from latrecon.problem.measurement import Measurement
 from latrecon.problem.problem import Problem
-from latrecon.scenarios import pdf_population, spectrum_population
+from latrecon.scenarios import (
+    amplitude_population,
+    pdf_population,
+    quasi_population,
+    spectrum_population,
+)
 from latrecon.scenarios.base import Peak, Truth
 from latrecon.scenarios.distribution import PDF_WINDOW, Distribution, truth_of
 from latrecon.scenarios.noise_models import measured_noise
@@ -60,9 +68,9 @@ def closure_truth(measurement: Measurement, member: MemberOptions) -> Truth:
     problem = measurement.problem
     data = problem.data
     broad: list[Peak] = []
-    if problem.kernel.on_unit_interval:
-        distribution, attrs = _pdf(problem, member)
-        window = PDF_WINDOW
+    if population := _pdf_population(problem.kernel):
+        distribution, attrs = _pdf(problem, *population.member(member))
+        window = getattr(population, "WINDOW", PDF_WINDOW)
     else:
         parts = _spectrum(problem, member)
         distribution = _joined([part.distribution for part in parts])
@@ -102,9 +110,20 @@ def _with_artefacts(truth: Truth, problem: Problem, member: MemberOptions) -> Tr
     return replace(truth, exact=lambda points: truth.exact(points) + shift, attrs=attrs)
 
 
-def _pdf(problem: Problem, member: MemberOptions) -> tuple[Distribution, dict[str, Any]]:
+def _pdf_population(kernel: Kernel) -> ModuleType | None:
+    """The scenario whose members have the support and the symmetry of f; None for a spectrum."""
+    if is_amplitude(kernel):
+        return amplitude_population
+    if isinstance(kernel, Fourier):
+        return quasi_population
+    return pdf_population if kernel.on_unit_interval else None
+
+
+def _pdf(
+    problem: Problem, unit: Distribution, attrs: dict[str, Any]
+) -> tuple[Distribution, dict[str, Any]]:
     """As large as the data, in units of their errors. An exact point or sum rule decides alone."""
-    unit, attrs = pdf_population.member(member)
+    unit = replace(unit, panels=np.unique(unit.panels.clip(*problem.kernel.x_range)))
     x, masses = unit.masses(problem.grid.edges)
     mock, real = np.array([problem.kernel_at(x) @ masses, problem.mean]) / problem.whiten.scale
     factor = np.copysign(np.linalg.norm(real) / np.linalg.norm(mock), mock @ real)
@@ -171,7 +190,7 @@ def _size_ratio(mock: Array, problem: Problem) -> float:
     For a spectrum it is the worst point's. A PDF's data pass through zero, so theirs is the RMS.
     """
     data = problem.data
-    if problem.kernel.on_unit_interval:
+    if _pdf_population(problem.kernel):
         noisy = ~problem.whiten.exact[: len(data)]
         sizes = [np.linalg.norm(values[noisy] / data.error[noisy]) for values in (mock, data.mean)]
         ratios = np.array([sizes[0] / sizes[1]] if all(sizes) else [])

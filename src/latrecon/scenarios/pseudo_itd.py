@@ -37,8 +37,8 @@ Rising = Annotated[tuple[PositiveFloat, ...], AfterValidator(_rising)]
 
 
 class Options(MemberOptions):
-    pdf: str | dict[str, Any] | None = None
-    """The scenario that gives q(x); by default pdf_population, with this `index` and `part`."""
+    pdf: str | dict[str, Any] = "pdf_population"
+    """The scenario that gives q(x). A population takes this `index` and `part`."""
     a: PositiveFloat = USUAL_A
     """The lattice spacing, in fm."""
     separations: Annotated[PositiveInt, Field(le=MAX_ROWS)] | Rising = USUAL_Z
@@ -52,8 +52,12 @@ class Options(MemberOptions):
 
 
 def _pdf(options: Options) -> Truth:
-    member = {"name": "pdf_population", "index": options.index, "part": options.part}
-    found = load_scenario(options.pdf or member).truth()
+    scenario = load_scenario(options.pdf)
+    if isinstance(scenario.options, MemberOptions):
+        own = scenario.options.model_dump(exclude_unset=True)
+        member = {"index": options.index, "part": options.part} | own
+        scenario = replace(scenario, options=scenario.options.model_copy(update=member))
+    found = scenario.truth()
     if not found.kernel.on_unit_interval:
         raise LatreconError("pseudo_itd: pdf must name the scenario of a PDF, such as beta")
     return found

@@ -25,6 +25,9 @@ def measure(settings: dict[str, Any]) -> Measurement:
     files, spec = _files(options.pop("path")), options.pop("kernel")
     sum_rules = {float(power): total for power, total in options.pop("sum_rules", {}).items()}
     kernel = load_kernel(spec)
+    readings = [options | file | {"path": Path(file["path"]).resolve()} for file in files]
+    if any(one in readings[:place] for place, one in enumerate(readings)):
+        raise LatreconError(f"{file_names(settings)}: a file is listed twice; remove one")
     sets = [read_parts_for(kernel, **options | file) for file in files]
     try:
         data = Data.join(sets) if len(sets) > 1 else sets[0]
