@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from latrecon.api.comparison import compare
     from latrecon.api.mock_data import mock
     from latrecon.api.reconstruction import reconstruct
+    from latrecon.api.result_files import write_replicas, write_table
     from latrecon.figures.change import plot_change
     from latrecon.figures.result import plot
     from latrecon.figures.stability import plot_stability
@@ -27,6 +28,8 @@ __all__ = [
     "plot_stability",
     "read",
     "reconstruct",
+    "write_replicas",
+    "write_table",
 ]
 __getattr__ = exported(
     __name__,
@@ -34,6 +37,7 @@ __getattr__ = exported(
         "api.comparison": ("compare",),
         "api.mock_data": ("mock",),
         "api.reconstruction": ("reconstruct",),
+        "api.result_files": ("write_replicas", "write_table"),
         "derived": (),
         "figures.change": ("plot_change",),
         "figures.result": ("plot",),

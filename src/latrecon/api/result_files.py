@@ -3,13 +3,17 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from latrecon.api.remarks import ON_DATA, ON_FIT, ON_PROBLEM, remarks
+from latrecon.api.scheme import scheme
+from latrecon.base.errors import LatreconError
 from latrecon.base.files import atomic
+from latrecon.problem.kernels import stored_kernel
 
 # What every method's result has: values of its own, and those that all share.
 _OWN = ["value", "lower", "upper", "stat", "syst", "predicted", "chi2", "dof", "p_value"]
@@ -66,8 +70,15 @@ def read_results(path: Path) -> dict[str, xr.Dataset]:
     return results
 
 
-def write_table(results: Mapping[str, xr.Dataset], path: Path) -> None:
-    """Store the curves and bands of results, by label, as CSV."""
+def write_table(results: xr.Dataset | Mapping[str, xr.Dataset], path: str | Path) -> None:
+    """Store curves and bands as CSV, with any error budget, and x q(x) and the scheme of a q(x).
+
+    Args:
+        results: What `reconstruct` returned, or a mapping from label to result.
+        path: The file, which is replaced if it exists.
+    """
+    if isinstance(results, xr.Dataset):
+        results = {results.attrs["method"]: results}
     with atomic(path) as scratch:
         pd.concat([_table(*item) for item in results.items()]).to_csv(scratch, index=False)
 
@@ -79,4 +90,31 @@ def _table(label: str, result: xr.Dataset) -> pd.DataFrame:
             columns[f"{side}_{level * 100:.0f}"] = result[side].sel(level=level).values
     verdict = {name: result[name].item() for name in ("status", "p_value")}
     said = "; ".join(remarks(result.attrs, ON_DATA | ON_PROBLEM | ON_FIT))
-    return pd.DataFrame({**columns, "method": label, **verdict, "remarks": said})
+    more: dict[str, Any] = {}
+    if meaning := scheme(stored_kernel(result.attrs)):
+        curves = [name for name in columns if name.startswith(("value", "lower", "upper"))]
+        more = {f"x_{name}": columns["x"] * columns[name] for name in curves}
+    if "budget" in result:
+        more |= {f"error_{row['source'].item()}": row.values for row in result["budget"]}
+    return pd.DataFrame({**columns, "method": label, **verdict, "remarks": said, **more, **meaning})
+
+
+def write_replicas(result: xr.Dataset, path: str | Path) -> None:
+    """Store as CSV the curves from which another code can find the error of any integral.
+
+    Args:
+        result: What `reconstruct` returned. Its draws, its variants and its curves at other
+            scales get a column each, as draw_1, variant_1 and scale_1.
+        path: The file, which is replaced if it exists.
+    """
+    if "draws" not in result:
+        raise LatreconError(
+            f"this result of {result.attrs['method']} holds no draws, so it has no replicas; use "
+            "a method such as gp, with its errors"
+        )
+    columns = {name: result[name].values for name in ("x", "weight", "value")}
+    for name in ("draws", "variants", "scale_variants"):
+        for number, curve in enumerate(result[name].values if name in result else (), 1):
+            columns[f"{result[name].dims[0]}_{number}"] = curve
+    with atomic(path) as scratch:
+        pd.DataFrame(columns | scheme(stored_kernel(result.attrs))).to_csv(scratch, index=False)

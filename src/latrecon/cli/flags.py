@@ -15,12 +15,17 @@ from latrecon.readers import ReadOptions, read_numbers
 
 _METAVARS = {
     "where": "COLUMN=VALUE",
+    "set_labels": "NAME=VALUE",
     "cov_file": "FILE",
     "dataset": "NAME",
     "cov_columns": "COLUMNS",
     "skip_columns": "COLUMNS",
     "points": "POINTS",
 }
+# The options that take KEY=VALUE and may be repeated, each with an example.
+_MAPPINGS = {"where": "z=0.254", "set_labels": "a=0.094"}
+# With several files, these take one value for all or one for each, as do the labels that are set.
+_PER_FILE = ("cov_file", "dataset", "n_samples")
 
 
 def choices_of(annotation: Any) -> list[str]:
@@ -34,18 +39,53 @@ def add_read_flags(parser: argparse.ArgumentParser) -> None:
     for name, field in ReadOptions.model_fields.items():
         usual = "|".join(choices_of(field.annotation)) or ("COLUMN" if "column" in name else "N")
         group.add_argument(
-            f"--{name.replace('_', '-')}",
-            action="append" if name == "where" else "store",
+            _flag(name),
+            action="append" if name in _MAPPINGS else "store",
             metavar=_METAVARS.get(name, usual),
-            help=f"{field.description}{' May be repeated.' * (name == 'where')}".replace("`", ""),
+            help=f"{field.description}{' May be repeated.' * (name in _MAPPINGS)}".replace("`", ""),
         )
 
 
 def read_options(args: argparse.Namespace) -> dict[str, Any]:
     given = {k: v for k, v in vars(args).items() if k in ReadOptions.model_fields and v is not None}
-    if "where" in given:
-        given["where"] = pairs(given["where"], "--where", "z=0.254")
+    for name in _MAPPINGS.keys() & given.keys():
+        given[name] = pairs(given[name], _flag(name), _MAPPINGS[name])
     return given
+
+
+def options_by_file(args: argparse.Namespace, count: int) -> list[dict[str, Any]]:
+    """The options of `read` for each of `count` files."""
+    shared = read_options(args)
+    if count > 1 and "," not in shared.get("cov_file", ","):
+        raise LatreconError("each file has its own covariance; give --cov-file FIRST,SECOND")
+    own = {
+        name: _for_each(shared[name], count, _flag(name))
+        for name in _PER_FILE
+        if name in shared and count > 1
+    }
+    labels = {
+        name: _for_each(text, count, f"--set-labels {name}")
+        for name, text in shared.get("set_labels", {}).items()
+    }
+    return [
+        shared
+        | {name: values[n] for name, values in own.items() if values[n]}
+        | {"set_labels": {name: values[n] for name, values in labels.items() if values[n]}}
+        for n in range(count)
+    ]
+
+
+def _for_each(text: str, count: int, flag: str) -> list[str]:
+    values = [value.strip() for value in text.split(",")]
+    if len(values) not in (1, count):
+        raise LatreconError(
+            f"{flag} has {len(values)} values for {count} file(s); give one, or one for each file"
+        )
+    return values * (count // len(values))
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def pairs(texts: list[str], flag: str, example: str) -> dict[str, str]:
@@ -90,10 +130,13 @@ def method_of(text: str) -> dict[str, Any]:
     """`mem`, `mem:alpha=bryan,seed=1` or `mine.py:strength=2`. A value `@FILE` is a curve."""
     name, _, settings = text.partition(":")
     spec = {"name": Path(name).stem, "file": name} if name.endswith(".py") else {"name": name}
+    return _settings(settings, "--method", "mem:alpha=bryan") | spec
+
+
+def _settings(text: str, flag: str, example: str) -> dict[str, Any]:
     # Commas inside brackets belong to a list.
-    items = re.split(r",(?![^\[]*\])", settings) if settings else []
-    given = pairs(items, "--method", "mem:alpha=bryan")
-    return {key: _value(value) for key, value in given.items()} | spec
+    items = re.split(r",(?![^\[]*\])", text) if text else []
+    return {key: _value(value) for key, value in pairs(items, flag, example).items()}
 
 
 def _value(text: str) -> Any:
@@ -112,10 +155,15 @@ def _value(text: str) -> Any:
 
 def kernel_of(args: argparse.Namespace) -> Kernel:
     given = {"extent": args.extent, "fold": args.fold, "support": args.support, "of": args.family}
-    given["constant"] = getattr(args, "constant", None)
+    given |= {name: getattr(args, name, None) for name in ("constant", "no_antiquarks")}
     spec = {key: value for key, value in given.items() if value is not None}
+    name, settings = args.kernel, ""
+    # After the name of a user's file comes that of its function.
+    if not re.search(r"\.py(:|$)", name):
+        name, _, settings = name.partition(":")
+    spec |= _settings(settings, "--kernel", "pseudo_pdf:mu_gev=3,alpha_s=0.25")
     try:
-        return load_kernel({"name": args.kernel, **spec})
+        return load_kernel({**spec, "name": name})
     except LatreconError as error:
-        flags = "--extent, --fold, --constant, --support and --family set a kernel's options"
+        flags = "set a kernel's options as in --extent 64, or as --kernel NAME:KEY=VALUE,..."
         raise LatreconError(f"{error} ({flags})") from None

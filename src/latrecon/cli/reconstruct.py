@@ -1,4 +1,4 @@
-"""Reconstruct f from a file of data D(t) = int K(t, x) f(x) dx, and print a summary."""
+"""Reconstruct f from files of data D(t) = int K(t, x) f(x) dx, and print a summary."""
 
 import argparse
 import re
@@ -14,13 +14,16 @@ from latrecon.base.attempt import attempt
 from latrecon.base.errors import LatreconError
 from latrecon.cli import flags
 from latrecon.cli.targets import require_writable
+from latrecon.problem.data import Data
 from latrecon.problem.kernels import Kernel
 
 # In units of the temperature. Under a narrower smearing, usual data bound rho/omega only loosely.
 TRANSPORT_WIDTH = 4.0
 
 EXAMPLES = """kernels:
-  cosine, sine  cos(t x), sin(t x): real and imaginary Ioffe-time data; x in [0, 1]
+  pseudo_pdf    reduced pseudo-ITDs, with z and a in fm, matched to the MS-bar PDF. Its options:
+                mu_gev=2, alpha_s=0.303, part=re, artefacts=true
+  cosine, sine  cos(t x), sin(t x): real and imaginary Ioffe-time data, unmatched; x in [0, 1]
   laplace       exp(-t x)
   periodic      exp(-t x) + exp(-(extent - t) x)
   antiperiodic  exp(-t x) - exp(-(extent - t) x)
@@ -30,7 +33,9 @@ EXAMPLES = """kernels:
   FILE.py:NAME  your own function NAME(t, x), such as a matching kernel
 
 examples:
-  latrecon reconstruct itd.csv --kernel cosine --sum-rule 0=1 -o pdf.nc
+  latrecon reconstruct itd.csv --kernel pseudo_pdf --sum-rule 0=1 -o pdf.csv
+  latrecon reconstruct coarse.csv fine.csv --kernel pseudo_pdf:mu_gev=3,alpha_s=0.25 \\
+      --set-labels a=0.094,0.06 --set-labels "z=z_over_a*a" --sum-rule 0=1
   latrecon reconstruct itd.csv --kernel cosine -m mem:alpha=bryan -m backus_gilbert -o both.csv
   latrecon reconstruct pion.txt --samples jackknife --layout rows --t-min 2 \\
       --kernel periodic --extent 64 --plot pion.pdf
@@ -39,17 +44,20 @@ The exit status is 0 only if every method gave a good fit."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s FILE --kernel KERNEL [options]"
+    parser.usage = "%(prog)s FILE [FILE ...] --kernel KERNEL [options]"
     parser.epilog = EXAMPLES
     add = parser.add_argument
     add(
-        "file",
+        "files",
         type=Path,
+        nargs="+",
         metavar="FILE",
-        help="text, CSV, xlsx, NumPy, HDF5, netCDF, gvar, pyerrors",
+        help="text, CSV, xlsx, NumPy, HDF5, netCDF, gvar, pyerrors. Several are independent "
+        "sets in one fit; --set-labels, --cov-file, --dataset and --n-samples then take a value "
+        "for each, as in a=0.094,0.06",
     )
     add = parser.add_argument_group("the problem").add_argument
-    add("-k", "--kernel", required=True, help="one of those below")
+    add("-k", "--kernel", required=True, metavar="NAME[:KEY=VALUE,...]", help="one of those below")
     add("--extent", type=float, help="the length of the time direction, in the units of t")
     add("--family", choices=("pdf", "spectrum"), help="what f is, for a kernel of your own")
     add(
@@ -74,6 +82,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="allow a constant thermal term, with this prior width (default: the late data's size)",
     )
     add(
+        "--no-antiquarks",
+        action="store_const",
+        const=True,
+        help="your word that there are none, so that pseudo_pdf may fit both parts together",
+    )
+    add(
         "-m",
         "--method",
         action="append",
@@ -94,6 +108,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("-o", "--output", type=Path, metavar="FILE", help="the result, as .nc or .csv")
     add("--plot", type=Path, metavar="FILE", help=".png, .pdf or .svg (default: OUTPUT with .png)")
+    add(
+        "--reference",
+        metavar="FILE|SET",
+        help="draw this beside q(x): a table of x, q and perhaps its error, or an LHAPDF set",
+    )
+    add("--lhapdf-python", metavar="PYTHON", help="one that can import lhapdf (default: this one)")
+    add("--replicas", type=Path, metavar="FILE.csv", help="draws of the curve, a column each")
     add("--stability", type=Path, metavar="FILE", help="the figure of hlt's stability analysis")
     add("--no-plot", action="store_true", help="write no figure beside the output")
     add("-f", "--force", action="store_true", help="replace existing files")
@@ -108,6 +129,10 @@ def run(args: argparse.Namespace) -> int:
         raise LatreconError("--potential needs a spectrum, such as that of the laplace kernel")
     if args.transport_width is not None and not (kernel.even and 0 < args.transport_width < inf):
         raise LatreconError("--transport-width takes a width above 0, and the bosonic kernel")
+    if args.reference and not (figure and kernel.family == "pdf"):
+        raise LatreconError("--reference is drawn beside q(x); it needs such a kernel, and --plot")
+    if args.replicas and (len(methods) > 1 or args.no_errors):
+        raise LatreconError("--replicas needs one method, with its errors")
     if args.stability and sum(spec["name"] == "hlt" for spec in methods.values()) != 1:
         raise LatreconError("--stability needs the method hlt, once; add --method hlt")
 
@@ -116,14 +141,16 @@ def run(args: argparse.Namespace) -> int:
 
     from latrecon.api.reconstruction import reconstruct
     from latrecon.cli import summary
-    from latrecon.readers.complex_columns import read_parts_for
 
     if at is not None and all(map(_needs_only_centres, methods.values())):
         grid = at if grid is None else np.union1d(grid, at)
-    data = read_parts_for(kernel, args.file, **flags.read_options(args))
-    print(summary.of_data(args.file, data), flush=True)
+    data, reference = _data(args, kernel), None
+    if args.reference:
+        from latrecon.figures.reference import load_reference
+
+        reference = load_reference(args.reference, kernel, args.lhapdf_python)
     results: dict[str, Any] = {}
-    faults = []
+    faults, problem = [], ""
     for label, method in tqdm(methods.items(), unit="method", leave=False, disable=None):
         result = attempt(
             partial(reconstruct, data, kernel, method, grid, not args.no_errors, sum_rules)
@@ -131,8 +158,9 @@ def run(args: argparse.Namespace) -> int:
         if isinstance(result, str):
             faults.append(f"{label}: {result}")
             continue
-        if not results:
-            tqdm.write(summary.of_problem(result))
+        # Methods may differ in it, as when one fits a matrix and the next its projection.
+        if problem != (problem := summary.of_problem(result)):
+            tqdm.write("\n" * bool(results) + problem)
         results[label] = result
         tqdm.write(f"\n{summary.of_result(label, result, at)}")
         if args.potential:
@@ -148,10 +176,24 @@ def run(args: argparse.Namespace) -> int:
         found = attempt(partial(reconstruct, data, kernel, bounds, [0.0], True, sum_rules))
         print(f"\n{summary.of_transport_bounds(found)}")
     if results:
-        _write(results, args, figure, several=len(methods) > 1)
+        _write(results, args, figure, reference, several=len(methods) > 1)
     for fault in faults:
         print(f"error: {fault}", file=sys.stderr)
     return int(bool(faults))
+
+
+def _data(args: argparse.Namespace, kernel: Kernel) -> Data:
+    from latrecon.cli import summary
+    from latrecon.readers.complex_columns import read_parts_for
+
+    sets, seen = [], []
+    for path, options in zip(args.files, flags.options_by_file(args, len(args.files)), strict=True):
+        if (source := (path.resolve(), options.get("dataset"))) in seen:
+            raise LatreconError(f"{path} is given twice, which would count its data twice")
+        seen.append(source)
+        sets.append(read_parts_for(kernel, path, **options))
+        print(summary.of_data(path, sets[-1]), flush=True)
+    return Data.join(sets) if len(sets) > 1 else sets[0]
 
 
 def _needs_only_centres(method: dict[str, Any]) -> bool:
@@ -163,9 +205,13 @@ def _needs_only_centres(method: dict[str, Any]) -> bool:
 
 
 def _write(
-    results: dict[str, Any], args: argparse.Namespace, figure: Path | None, several: bool
+    results: dict[str, Any],
+    args: argparse.Namespace,
+    figure: Path | None,
+    reference: Any,
+    several: bool,
 ) -> None:
-    from latrecon.api.result_files import write_result, write_results, write_table
+    from latrecon.api.result_files import write_replicas, write_result, write_results, write_table
 
     if args.output and args.output.suffix.lower() == ".csv":
         write_table(results, args.output)
@@ -177,13 +223,16 @@ def _write(
     if figure:
         from latrecon.figures.result import plot
 
-        plot(results, figure)
+        plot(results, figure, reference)
     for result in results.values():
         if args.stability and "scan_value" in result:
             from latrecon.figures.stability import plot_stability
 
             plot_stability(result, path=args.stability)
             paths.append(args.stability)
+    if args.replicas:
+        write_replicas(next(iter(results.values())), args.replicas)
+        paths.append(args.replicas)
     written = " and ".join(str(path) for path in paths if path)
     print(f"\nWrote {written}" if written else "\nTo keep the curve and a plot, add -o FILE.nc")
 
@@ -198,8 +247,12 @@ def _checked_figure(args: argparse.Namespace) -> Path | None:
     for path in figures:
         if path.suffix.lower() not in (".png", ".pdf", ".svg"):
             raise LatreconError(f"cannot draw to {path}; end the name in .png, .pdf or .svg")
-    inputs = [Path(name) for name in (args.file, args.cov_file, args.grid) if name]
-    require_writable([path for path in (args.output, *figures) if path], args.force, inputs)
+    outputs = [path for path in (args.output, args.replicas, *figures) if path]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise LatreconError("two outputs have the same name; give each its own")
+    covariances = [args.cov_file, *(args.cov_file or "").split(",")]
+    inputs = [Path(name) for name in (*args.files, *covariances, args.grid, args.reference) if name]
+    require_writable(outputs, args.force, inputs)
     return figure
 
 

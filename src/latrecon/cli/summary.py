@@ -8,14 +8,18 @@ import xarray as xr
 
 from latrecon import derived
 from latrecon.api.remarks import ON_DATA, ON_FIT, ON_PROBLEM, goodness, remarks
+from latrecon.api.scheme import scheme_in_words
 from latrecon.base.arrays import Array
 from latrecon.base.attempt import attempt
 from latrecon.base.notation import with_error
 from latrecon.derived.transport_coefficient import has_origin
 from latrecon.problem.data import Data
 from latrecon.problem.kernels import stored_kernel
+from latrecon.problem.labels import ELEMENT
 
 _MAX_PEAKS = 8
+# A label with more values is quoted by its range.
+_MAX_LABEL_VALUES = 3
 # A smeared curve of up to so many points is quoted in full.
 _SHORT_GRID = 20
 # Where along its grid a smeared curve is quoted.
@@ -24,12 +28,21 @@ _QUOTED_AT = {"pdf": (0.1, 0.3, 0.5, 0.7, 0.9), "spectrum": (0.05, 0.1, 0.15, 0.
 
 def of_data(path: Path, data: Data) -> str:
     kind = "independent" if data.correlation is None else "correlated"
-    text = f"{path}: {len(data)} {kind} points on [{data.points[0]:g}, {data.points[-1]:g}]"
+    text = f"{path}: {len(data)} {kind} points on [{data.points.min():g}, {data.points.max():g}]"
     if "points_are" in data.attrs:
         text += " (numbered from 0, as the file gives none)"
     samples = "effective samples" if "effective_samples" in data.attrs else "samples"
     text += f", from {data.n_samples} {samples}" if data.n_samples else ""
-    return "\n".join([text, *remarks(data.attrs, ON_DATA)])
+    labels = [_label(*item) for item in data.labels.items() if item[0] not in ELEMENT]
+    lines = [text, *[f"labels: {'; '.join(labels)}"] * bool(labels)]
+    return "\n".join([*lines, *remarks(data.attrs, ON_DATA)])
+
+
+def _label(name: str, values: np.ndarray) -> str:
+    distinct = [one if isinstance(one, str) else f"{one:.4g}" for one in np.unique(values)]
+    if len(distinct) <= _MAX_LABEL_VALUES:
+        return f"{name} = {', '.join(distinct)}"
+    return f"{name} = {distinct[0]} to {distinct[-1]} ({len(distinct)} values)"
 
 
 def of_problem(result: xr.Dataset) -> str:
@@ -37,7 +50,8 @@ def of_problem(result: xr.Dataset) -> str:
     text = f"kernel {attrs['kernel']}, grid of {x.size} points on [{x[0]:.4g}, {x[-1]:.4g}]"
     if attrs["n_data"] < result.sizes["point"]:
         text += f", data folded to {attrs['n_data']} points"
-    return "\n".join([text, *remarks(attrs, ON_PROBLEM)])
+    meaning = scheme_in_words(stored_kernel(attrs))
+    return "\n".join([text, *[meaning] * bool(meaning), *remarks(attrs, ON_PROBLEM)])
 
 
 def of_result(label: str, result: xr.Dataset, at: Array | None = None) -> str:
@@ -48,7 +62,7 @@ def of_result(label: str, result: xr.Dataset, at: Array | None = None) -> str:
     lines += [f"  {remark}" for remark in remarks(result.attrs, ON_FIT)]
     if result.attrs.get("equals_default_model"):
         lines.append("  the default model fits the data as it is, and is the answer")
-    lines += _named_values(result, "parameter") + _named_values(result, "unknown")
+    lines += _named_values(result, "parameter") + _unknowns(result)
     if "summary" in result.attrs:
         lines += [f"  {line}" for line in result.attrs["summary"].splitlines()]
     elif not result.attrs["smeared"]:
@@ -91,6 +105,21 @@ def _transport(result: xr.Dataset) -> str:
     return "; ".join([f"{name}: {float(found['value']):.3g}", *intervals])
 
 
+def _unknowns(result: xr.Dataset) -> list[str]:
+    """The single coefficients of artefacts mean little, so their joint effect is given."""
+    kinds = stored_kernel(result.attrs).artefact_kinds
+    if not kinds or "artefact" not in result or result.attrs["smeared"]:
+        return _named_values(result, "unknown")
+    names = result["unknown"].values
+    present = [kind for kind in kinds if np.char.startswith(names.astype(str), kind).any()]
+    row = result.isel(point=int(np.abs(result["artefact"].values).argmax()))
+    return [
+        f"  artefacts ({' and '.join(present)}): the largest is {float(row['artefact']):.2g}, at "
+        f"nu = {float(row['point']):.3g} and z = {float(row['z']):.3g} fm, where the datum's error "
+        f"is {float(row['error']):.2g}"
+    ]
+
+
 def _named_values(result: xr.Dataset, dim: str) -> list[str]:
     """The parameters of a fit, or the linear unknowns, which a smeared result leaves as NaN."""
     if f"{dim}_value" not in result:
@@ -127,12 +156,19 @@ def _values(result: xr.Dataset, at: Array) -> list[str]:
 
 def _moments(result: xr.Dataset) -> list[str]:
     found = derived.moments(result, (0, 1, 2, 3))
-    return [
+    lines = [
         f"  int x^{order:g} f dx = {with_error(value, error)}"
         for order, value, error in zip(
             *(found[name].values for name in ("order", "value", "error")), strict=True
         )
     ]
+    if "budget" not in found or found["budget"].isnull().all():
+        return lines
+    parts = ([f"{part:.4f}" for part in column] for column in found["budget"].values.T)
+    cells = ("".join(f"{cell:>11}" for cell in row) for row in [found["source"].values, *parts])
+    heads = ["  moments, and their error from", *lines]
+    width = max(map(len, heads))
+    return [head.ljust(width) + row for head, row in zip(heads, cells, strict=True)]
 
 
 def _peaks(result: xr.Dataset) -> list[str]:

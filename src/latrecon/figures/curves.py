@@ -82,10 +82,10 @@ def draw_curves(
     columns = len(curves) if len(curves) <= 3 else 2 if len(curves) == 4 else 3
     columns += len(curves) > 9
     panels = sheet.row(len(curves), HEIGHTS[columns], columns, gap=0.46, above=0.42, between=0.4)
-    _key(panels[0], curves, 1 + 0.19 / HEIGHTS[columns])
+    draw_key(panels[0], curves, 1 + 0.19 / HEIGHTS[columns])
     for place, (axes, curve) in enumerate(zip(panels, curves, strict=True)):
         _FRAMES[family](axes, curve, window)
-        _estimate(axes, curve)
+        draw_estimate(axes, curve)
         style.label(
             axes,
             x=x_name if place + columns >= len(curves) else "",
@@ -96,7 +96,7 @@ def draw_curves(
     return sheet.finish()
 
 
-def _estimate(axes: Axes, curve: Curve) -> None:
+def draw_estimate(axes: Axes, curve: Curve) -> None:
     x, colour = curve.x, style.colour(curve.index)
     low, high = axes.get_ylim()
     logarithmic = axes.get_yscale() == "log"
@@ -122,10 +122,10 @@ def _estimate(axes: Axes, curve: Curve) -> None:
         axes.text(0.97, 0.95, "\n".join(remarks), transform=axes.transAxes, **look)
 
 
-def _frame_pdf(axes: Axes, curve: Curve, window: Window) -> None:
-    axes.set_xlim(0, max(1, curve.x[-1]))
-    bulk = curve.x >= min(SMALL_X, window[0] if window else 1, curve.x[-1])
-    _hold(axes, _body(curve, bulk) if curve.truth is None else curve.truth[bulk])
+def frame_pdf(axes: Axes, curve: Curve, window: Window) -> None:
+    axes.set_xlim(min(0, curve.x[0]), max(1, curve.x[-1]))
+    bulk = np.abs(curve.x) >= min(SMALL_X, window[0] if window else 1, curve.x[-1])
+    hold(axes, _body(curve, bulk) if curve.truth is None else curve.truth[bulk])
 
 
 def _frame_spectrum(axes: Axes, curve: Curve, window: Window) -> None:
@@ -148,13 +148,13 @@ def _frame_spectrum(axes: Axes, curve: Curve, window: Window) -> None:
             low = max(low, shape.min() / 30)
         style.log_axis(axes, "y", low, peak * (peak / low) ** 0.15)
     elif curve.truth is None:
-        _hold(axes, _body(curve, seen))
+        hold(axes, _body(curve, seen))
     else:
-        _hold(axes, np.append(shape, np.clip(curve.value[seen], -0.3 * peak, 2.5 * peak)))
+        hold(axes, np.append(shape, np.clip(curve.value[seen], -0.3 * peak, 2.5 * peak)))
 
 
 # What sets the limits of a panel, for each family.
-_FRAMES = {"pdf": _frame_pdf, "spectrum": _frame_spectrum}
+_FRAMES = {"pdf": frame_pdf, "spectrum": _frame_spectrum}
 
 
 def _body(curve: Curve, seen: np.ndarray) -> Array:
@@ -163,7 +163,7 @@ def _body(curve: Curve, seen: np.ndarray) -> Array:
     return np.clip([curve.value, curve.lower[0], curve.upper[0]], -reach, reach)[:, seen]
 
 
-def _hold(axes: Axes, values: Array) -> None:
+def hold(axes: Axes, values: Array) -> None:
     """Set linear limits round `values` and zero, with room for a remark above."""
     finite = values[np.isfinite(values)]
     low, high = finite.min(initial=0), finite.max(initial=0)
@@ -230,13 +230,14 @@ def _data(axes: Axes, curves: Sequence[Curve]) -> None:
         style.log_axis(axes, "y", *style.log_limits(means, decades=300))
 
 
-def _key(axes: Axes, curves: Sequence[Curve], height: float) -> None:
+def draw_key(axes: Axes, curves: Sequence[Curve], height: float, dashed: str | None = None) -> None:
+    """The legend of the estimates, above `axes`. `dashed` names a curve other than a truth."""
     key: dict[str, Line2D | Patch] = {"estimate": Line2D([], [], color=style.GREY, linewidth=1)}
     if any(np.isfinite(curve.upper).any() for curve in curves):
         key["68%"] = Patch(color=style.GREY, alpha=0.46, linewidth=0)
         key["95%"] = Patch(color=style.GREY, alpha=BAND_OPACITY[1], linewidth=0)
-    if any(curve.truth is not None for curve in curves):
-        key["truth"] = Line2D([], [], color="k", linestyle="--", linewidth=0.8)
+    if dashed or any(curve.truth is not None for curve in curves):
+        key[dashed or "truth"] = Line2D([], [], color="k", linestyle="--", linewidth=0.8)
     place = {"loc": "lower left", "bbox_to_anchor": (0, height), "borderaxespad": 0}
     spacing = {"ncols": 4, "columnspacing": 0.9, "handlelength": 1.5, "handletextpad": 0.4}
     style.legend(axes, list(key.values()), list(key), **place, **spacing)

@@ -6,12 +6,17 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from latrecon.analysis.wording import number, pdf_source
+from latrecon.api.scheme import scheme_in_words
 from latrecon.base.errors import LatreconError
 from latrecon.figures.curves import Curve, Window, curve_numbers, draw_curves
 from latrecon.figures.export import Exhibit, save_figure
+from latrecon.figures.ioffe_time import draw_ioffe_time, has_z
+from latrecon.figures.reference import Reference, load_reference
 from latrecon.figures.style import Sheet
+from latrecon.problem.kernels import stored_kernel
 
 _FITTED = ("value", "lower", "upper", "predicted")
 _NEEDED = {*_FITTED, "x", "point", "mean", "error", "chi2", "status"}
@@ -20,12 +25,19 @@ _NEEDED = {*_FITTED, "x", "point", "mean", "error", "chi2", "status"}
 def plot(
     results: xr.Dataset | Sequence[xr.Dataset] | Mapping[str, xr.Dataset],
     path: str | Path | None = None,
+    reference: str | Path | ArrayLike | Reference | None = None,
+    lhapdf_python: str | None = None,
 ) -> Figure:
     """Draw one result or several, each with its bands, above the data and the residuals.
+
+    Ioffe-time data with a label z are coloured by it, and x q(x) stands beside q(x).
 
     Args:
         results: What `reconstruct` returned, a list of those, or a mapping from title to result.
         path: Where to save the figure too. Its ending, such as .pdf, .png or .svg, is the format.
+        reference: A curve to draw beside q(x): rows of x, q and perhaps its error, a file of
+            those, or the name of an LHAPDF set, for its u_v - d_v at the result's scale.
+        lhapdf_python: A Python that can import lhapdf; by default this one.
     """
     listed = [results] if isinstance(results, xr.Dataset) else results
     datasets = list(listed.values() if isinstance(listed, Mapping) else listed)
@@ -34,10 +46,17 @@ def plot(
     ):
         raise LatreconError("plot takes a result of latrecon.reconstruct, or a list of them")
     if len({result.attrs["family"] for result in datasets}) > 1:
-        raise LatreconError("a PDF and a spectrum have different axes; plot them separately")
+        raise LatreconError("q(x) and a spectrum have different axes; plot them separately")
     names = list(listed) if isinstance(listed, Mapping) else [r.attrs["method"] for r in datasets]
     curves = [_curve(str(names[i]), i, result) for i, result in enumerate(datasets)]
-    return save_figure(_draw(curves, datasets[0]), path)
+    first = datasets[0]
+    if reference is None and not all(map(has_z, datasets)):
+        return save_figure(_draw(curves, datasets), path)
+    if first.attrs["family"] != "pdf":
+        raise LatreconError("a reference is drawn beside q(x), and not beside a spectrum")
+    if reference is not None:
+        reference = load_reference(reference, stored_kernel(first.attrs), lhapdf_python)
+    return save_figure(draw_ioffe_time(_sheet(datasets), curves, datasets, reference), path)
 
 
 def comparison(results: Mapping[str, xr.Dataset], window: Window) -> Exhibit:
@@ -52,16 +71,23 @@ def comparison(results: Mapping[str, xr.Dataset], window: Window) -> Exhibit:
         "Your data: each method's estimate with its 68% and 95% bands. Below are the data and "
         "each fit's residuals."
     )
-    return Exhibit(_draw(curves, first, window), curve_numbers(curves), caption)
+    return Exhibit(_draw(curves, [first], window), curve_numbers(curves), caption)
 
 
-def _draw(curves: Sequence[Curve], first: xr.Dataset, window: Window = None) -> Figure:
+def _draw(curves: Sequence[Curve], results: Sequence[xr.Dataset], window: Window = None) -> Figure:
+    first = results[0]
     units = {
         f"{key}_units": first[name].attrs.get("units")
         for key, name in (("x", "x"), ("f", "value"), ("point", "point"))
     }
-    sheet = Sheet(note=pdf_source(first.attrs))
-    return draw_curves(sheet, curves, first.attrs | units, window)
+    return draw_curves(_sheet(results), curves, first.attrs | units, window)
+
+
+def _sheet(results: Sequence[xr.Dataset]) -> Sheet:
+    """Its note says what the curves are, in their order where they differ."""
+    kernels = (stored_kernel(r.attrs) for r in results if "kernel_options" in r.attrs)
+    notes = [*dict.fromkeys(map(scheme_in_words, kernels)), pdf_source(results[0].attrs)]
+    return Sheet(note="; ".join(filter(None, notes)))
 
 
 def _curve(name: str, index: int, result: xr.Dataset) -> Curve:

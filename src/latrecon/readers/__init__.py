@@ -2,7 +2,7 @@
 
 import csv
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,9 @@ from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.options import validated
 from latrecon.problem.data import Data
-from latrecon.problem.kernels import Kernel
+from latrecon.problem.kernels import IoffeTime, Kernel
 from latrecon.readers.formats import OPENERS, format_of, pyerrors_data
+from latrecon.readers.label_options import set_labels, with_label_columns
 from latrecon.readers.means import data_of_means
 from latrecon.readers.options import ReadOptions, option
 from latrecon.readers.samples import data_of_samples
@@ -22,6 +23,8 @@ from latrecon.readers.table import Table
 
 __all__ = ["ReadOptions", "read", "read_numbers"]
 
+# Columns of these names need no naming under a matched kernel.
+_MATCHING_LABELS = ("z", "a", "part")
 # What the libraries raise on a damaged file, or on one of another format.
 _DAMAGE = (
     ValueError,
@@ -41,10 +44,16 @@ def read(path: str | Path, **options: Any) -> Data:
     A table of points, means and errors needs no options. `ReadOptions` lists those that describe
     other layouts, select rows and bin samples. `attrs["left_out"]` names what was not used.
     """
+    return _read(path, options)
+
+
+def _read(path: str | Path, options: dict[str, Any], usual_labels: Iterable[str] = ()) -> Data:
     settings = validated(ReadOptions, options, "read")
     cov = None if settings.cov_file is None else _table(Path(settings.cov_file))
     with _reading(Path(path)) as file:
-        return finished(_data(file, settings, cov), settings, file.name)
+        data = _data(file, settings, cov, usual_labels)
+        set_labels(data, settings)
+        return finished(data, settings, file.name)
 
 
 def read_numbers(path: str | Path) -> Array:
@@ -54,7 +63,7 @@ def read_numbers(path: str | Path) -> Array:
         return table.numbers(range(table.width))
 
 
-def _data(path: Path, options: ReadOptions, cov: Table | None) -> Data:
+def _data(path: Path, options: ReadOptions, cov: Table | None, usual: Iterable[str]) -> Data:
     kind = format_of(path, options)
     if kind == "pyerrors":
         return pyerrors_data(path, options)
@@ -62,6 +71,7 @@ def _data(path: Path, options: ReadOptions, cov: Table | None) -> Data:
     if isinstance(contents, Data):
         return contents
     table, own_cov, options = contents
+    options = with_label_columns(table, options, usual)
     if options.layout != "table" and (options.samples or options.layout):
         data = data_of_samples(table, options)
     else:
@@ -99,8 +109,17 @@ def _reading(path: Path) -> Iterator[Path]:
 
 
 def read_for(kernel: Kernel, path: str | Path, **options: Any) -> Data:
-    """`read`, where the kernel is known: a range of times then keeps both halves of folded data."""
+    """`read`, where the kernel is known.
+
+    A range of times then keeps both halves of folded data, and Ioffe-time data keep their z.
+    """
     limited = options.get("t_min") is not None or options.get("t_max") is not None
     if kernel.symmetric and limited:
         options.setdefault("symmetric_extent", kernel.t_range[1])
-    return read(path, **options)
+    if not isinstance(kernel, IoffeTime):
+        return read(path, **options)
+    data = _read(path, options, _MATCHING_LABELS if kernel.matched else ["z"])
+    if "z" in data.labels and data.labels["z"].dtype.kind == "f":
+        # Rows at -z mirror those at z, and are folded onto them only if their labels agree.
+        data.labels["z"] = abs(data.labels["z"])
+    return data

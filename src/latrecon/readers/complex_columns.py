@@ -21,13 +21,15 @@ def read_parts_for(kernel: Kernel, path: str | Path, **options: Any) -> Data:
     """`read_for`, where a complex kernel takes two columns as `value_column` and `error_column`.
 
     Args:
-        kernel: Under a real one, or where `labels` name the part, this is `read_for`.
+        kernel: Under a real one, or where `labels` name the part, this is `read_for`. A matched
+            one takes either one part or both.
         path: The file.
         options: Those of `read`. The real part's column comes first; one error serves both.
     """
-    if not kernel.complex_valued or PART in {n.split("=")[0] for n in _items(options, "labels")}:
-        return read_for(kernel, path, **options)
     values, errors = _items(options, "value_column"), _items(options, "error_column")
+    labels = {*(n.split("=")[0] for n in _items(options, "labels")), *options.get("set_labels", ())}
+    if PART in labels or not (kernel.complex_valued or (kernel.matched and len(values) > 1)):
+        return read_for(kernel, path, **options)
     if len(values) != len(_PARTS) or len(errors) > len(_PARTS):
         raise LatreconError(
             f"{path}: the {kernel.name} kernel is complex. Name the columns of the real and the "

@@ -87,6 +87,9 @@ class ReadOptions(BaseOptions):
     """The column that labels the samples, such as the number of the configuration."""
     labels: Columns | None = None
     """The columns that label the rows, such as `z,a`. `z=4` gives a column its name."""
+    set_labels: dict[str, float | str] = Field(default_factory=dict)
+    """Labels that the file lacks: one value for all its rows (`a=0.094`, `part=im`), or a column
+    times a number or another label (`z=z_over_a*a`)."""
     cov_columns: Columns | None = None
     """The columns that hold the covariance of the means, as a pattern (`stat_*`) or a range of
     numbers (`4-15`)."""
@@ -125,6 +128,7 @@ class ReadOptions(BaseOptions):
 
 
 _ALWAYS = {"format", "dataset", "t_min", "t_max", "symmetric_extent", "point_scale", "scale"}
+_ALWAYS |= {"set_labels"}
 # Whether the data are a matrix shows only once they are read.
 _ALWAYS |= {"state", "gevp_times"}
 _FOR_TABLES = {"layout", "where", "n_samples", "skip_rows", "skip_columns"}

@@ -20,11 +20,12 @@ from latrecon.problem.kernels._base import (
     SYMBOLS,
     Family,
     FiniteExtent,
+    IoffeTime,
     Kernel,
     Symmetric,
 )
 
-__all__ = ["MAX_EXPONENT", "SYMBOLS", "Family", "FiniteExtent", "Kernel", "Symmetric"]
+__all__ = ["MAX_EXPONENT", "SYMBOLS", "Family", "FiniteExtent", "IoffeTime", "Kernel", "Symmetric"]
 
 _Single = Spec | Kernel | Callable[..., Any]
 KernelSpec = _Single | Sequence[_Single]
