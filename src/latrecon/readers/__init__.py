@@ -2,7 +2,7 @@
 
 import csv
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -47,7 +47,7 @@ def read(path: str | Path, **options: Any) -> Data:
     return _read(path, options)
 
 
-def _read(path: str | Path, options: dict[str, Any], usual_labels: Iterable[str] = ()) -> Data:
+def _read(path: str | Path, options: dict[str, Any], usual_labels: Collection[str] = ()) -> Data:
     settings = validated(ReadOptions, options, "read")
     cov = None if settings.cov_file is None else _table(Path(settings.cov_file))
     with _reading(Path(path)) as file:
@@ -63,7 +63,7 @@ def read_numbers(path: str | Path) -> Array:
         return table.numbers(range(table.width))
 
 
-def _data(path: Path, options: ReadOptions, cov: Table | None, usual: Iterable[str]) -> Data:
+def _data(path: Path, options: ReadOptions, cov: Table | None, usual: Collection[str]) -> Data:
     kind = format_of(path, options)
     if kind == "pyerrors":
         return pyerrors_data(path, options)

@@ -1,7 +1,7 @@
 """Labels that a user sets for a whole file, and those that a kernel takes without being told."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from latrecon.readers.options import ReadOptions, option
 from latrecon.readers.table import Table
 
 
-def with_label_columns(table: Table, options: ReadOptions, usual: Iterable[str]) -> ReadOptions:
+def with_label_columns(table: Table, options: ReadOptions, usual: Collection[str]) -> ReadOptions:
     """The options, with the further columns to read as labels.
 
     Args:
@@ -28,12 +28,16 @@ def with_label_columns(table: Table, options: ReadOptions, usual: Iterable[str])
     taken |= {*named.values(), *more.values(), *table.indices(options.skip_columns)}
     # Where no other column holds the points, z does. Wide samples have no rows to label.
     has_points = options.point_column is not None or "point" in table.roles
-    if has_points and options.layout in (("long",) if options.samples else (None, "table", "long")):
+    is_long = options.layout in (("long",) if options.samples else (None, "table", "long"))
+    if has_points and is_long:
         for name in (name for name in usual if name not in {*named, *options.set_labels}):
             heading = rf"{name}([ _]*[(\[]?fm[)\]]?)?"
             found = [i for i, text in enumerate(table.names) if re.fullmatch(heading, text)]
             if len(found) == 1 and found[0] not in taken:
                 more[name] = found[0]
+    # In Ioffe-time data a column nu holds the points, and one called T only the lattice's extent.
+    if usual and is_long and options.point_column is None and table.names.count("nu") == 1:
+        options = options.model_copy(update={"point_column": "nu"})
     items = [f"{name}={_spelling(table, column)}" for name, column in (named | more).items()]
     return options.model_copy(update={"labels": ",".join(items)}) if more else options
 
