@@ -70,7 +70,7 @@ def test_mistakes(command, line, message):
 
 @pytest.mark.parametrize(
     "head, labels",
-    [("z,a,T", {"z", "a"}), ("z [fm],A,T", {"z"}), ("z,z_fm,a", {"a"}), ("z/a,b,c", set())],
+    [("z,a,T", {"z", "a"}), ("z [fm],A,T", {"z"}), ("z,z_fm,a", {"a"}), ("z/a,b,p", set())],
 )
 def test_labels_are_found_only_where_the_heading_is_clear(tmp_path, head, labels):
     (tmp_path / "a.csv").write_text(f"nu,mean,error,{head}\n1,.9,.1,.2,.1,4\n2,.8,.1,.3,.1,4\n")

@@ -164,8 +164,9 @@ def _moments(result: xr.Dataset) -> list[str]:
     ]
     if "budget" not in found or found["budget"].isnull().all():
         return lines
+    sources = [str(source) for source in found["source"].values]
     parts = ([f"{part:.4f}" for part in column] for column in found["budget"].values.T)
-    cells = ("".join(f"{cell:>11}" for cell in row) for row in [found["source"].values, *parts])
+    cells = ("".join(f"{cell:>11}" for cell in row) for row in [sources, *parts])
     heads = ["  moments, and their error from", *lines]
     width = max(map(len, heads))
     return [head.ljust(width) + row for head, row in zip(heads, cells, strict=True)]

@@ -103,7 +103,7 @@ def _fit(sheet: style.Sheet, result: xr.Dataset, kernel: Kernel, part: str) -> N
     pulls = (predicted - mean) / np.where(error > 0, error, np.nan)
     for rows in _curves(kernel, points):
         look: dict[str, Any] = {"color": scale.to_rgba(z[rows[0]])}
-        marker = style.MARKERS[ensembles[rows[0]] % len(style.MARKERS)]
+        marker = style.series(ensembles[rows[0]])["marker"]
         dots = {"marker": marker, "markersize": 2.6, "linestyle": "", **look}
         data.errorbar(points[rows], mean[rows], error[rows], elinewidth=0.7, **dots)
         # A smeared estimate is not meant to reproduce the data.
@@ -115,7 +115,8 @@ def _fit(sheet: style.Sheet, result: xr.Dataset, kernel: Kernel, part: str) -> N
     style.label(data, kernel.symbols.point, _PART_NAMES[part], "data and fit")
     _frame_residuals(residuals, pulls, kernel.symbols.point)
     if len(names) > 1:
-        marks = [Line2D([], [], **style.series(i) | {"color": "k"}) for i in range(len(names))]
+        shapes = (style.series(number)["marker"] for number in range(len(names)))
+        marks = [Line2D([], [], color="k", marker=shape, markersize=3, ls="") for shape in shapes]
         style.legend(data, marks, names, loc="lower right" if part == "im" else "lower left")
     if coloured:
         bar = sheet.figure.colorbar(scale, residuals.inset_axes((1.04, 0, 0.04, 1)))
