@@ -1,6 +1,7 @@
 """The error budget and the scale, against the closed forms of a linear Gaussian problem."""
 
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,8 +9,10 @@ import xarray as xr
 
 import latrecon
 from latrecon import derived
-from latrecon.estimate import SIGMAS
+from latrecon.estimate import SIGMAS, Estimate
+from latrecon.methods import Method
 from latrecon.problem.kernels.cosine import Cosine
+from latrecon.problem.problem import Problem
 
 X = (np.arange(100) + 0.5) / 100
 NU = np.linspace(0.5, 6, 12)
@@ -128,26 +131,25 @@ def test_the_scale_counts_once_for_any_method(method):
 
 
 def test_a_scale_at_which_the_fit_fails_is_reported():
-    class Broken(Tilted):
-        def formula(self, t, x):
-            if self.tilt < 0:
-                raise latrecon.LatreconError("no such scale")
-            return super().formula(t, x)
+    def solve(problem, options, errors):
+        if problem.kernel.tilt < 0:
+            raise latrecon.LatreconError("no fit")
+        return Estimate(X + problem.kernel.tilt, stat=0 * X, judge_fit=False)
 
-        def scale_variations(self):
-            return [Broken(tilt=tilt) for tilt in TILTS]
-
-    result = latrecon.reconstruct(DATA, Broken(), GP | {"draws": 50}, X, unknowns=UNKNOWNS)
-    assert "no such scale" in result.attrs["scale_remark"]
-    expected = np.abs((gain(TILTS[1]) - gain()) @ MEAN)
-    np.testing.assert_allclose(result["budget"].sel(source="scale"), expected, atol=5e-3)
+    estimate = Method("picky", SimpleNamespace(solve=solve), None)(Problem(DATA, Tilted(), X))
+    assert "incomplete" in estimate.diagnostics["scale_remark"]
+    np.testing.assert_allclose(estimate.syst, TILTS[1])
 
 
-def test_a_poor_fit_at_another_scale_is_reported():
-    precise = latrecon.Data(NU, matrix() @ (4 * (1 - X) ** 3), 1e-5)
-    result = latrecon.reconstruct(precise, Tilted(), GP | {"draws": 50}, X)
-    assert result["status"] == "ok" and "poor" in result.attrs["scale_remark"]
-    assert "scale_remark" not in gaussian_result().attrs
+def test_the_scale_error_does_not_swing_on_data_more_precise_than_the_matching():
+    scenario = {"name": "pseudo_itd", "index": 5}
+    precise, loose = (
+        latrecon.reconstruct(latrecon.mock(scenario, noise=noise, seed=5), "pseudo_pdf", None, X)
+        .sel(source="scale", x=slice(0.1, 1))["budget"]
+        .max()
+        for noise in (5e-4, 1e-2)
+    )
+    assert loose / 5 < precise < 5 * loose
 
 
 def at_two_z(offset, labelled=True):

@@ -7,36 +7,67 @@ import numpy as np
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
 from latrecon.estimate import Estimate
+from latrecon.problem.covariance import Whitening
+from latrecon.problem.kernels import Kernel
 from latrecon.problem.problem import Problem
 
 # A direction of the fit that varies by less than this share of the largest is rounding.
 ROUNDING = 1e-10
+# Data can be so precise that no f fits them at another scale, and a fit that tries swings wildly.
+# Each row then gets this share of the change in its prediction as a further error, and the second
+# share if the method still fails. More would shrink the shifts of the moments.
+SLACKS = (0.03, 0.3)
+
+Solve = Callable[[Problem], Estimate]
 
 
-def vary_scale(estimate: Estimate, problem: Problem, solve: Callable[[Problem], Estimate]) -> None:
+def vary_scale(estimate: Estimate, problem: Problem, solve: Solve) -> None:
     """Solve again under each of the kernel's scale variations, and widen the errors by them."""
-    kernels = problem.kernel.scale_variations()
-    if not kernels:
+    varied = [_under(problem, kernel) for kernel in problem.kernel.scale_variations()]
+    if not varied:
         return
-    curves = np.full((len(kernels), estimate.value.size), np.nan)
-    remark = ""
-    for place, kernel in enumerate(kernels):
-        varied = problem.on(problem.grid)
-        varied.kernel = kernel.for_labels(problem.kernel.labels)
-        try:
-            other = solve(varied)
-        except LatreconError as error:
-            remark = f"its error is incomplete, as the fit failed at another scale: {error}"
-            continue
-        curves[place] = other.value
-        if other.status != estimate.status == "ok":
-            remark = remark or (
-                "the fit is poor at another scale, so the data may be more precise than the "
-                "matching; the scale's error is then rough, and may be far too large"
-            )
-    if remark:
+    found = [_attempt(solve, one) for one in varied]
+    shifts = _shifts(found, estimate, estimate.value.size)
+    if any(other is None or other.status != "ok" for other in found):
+        change = np.abs([(one.matrix - problem.matrix) @ estimate.value for one in varied])
+        # Rounding must not loosen a row that is exact.
+        change[:, problem.whiten.exact] = 0.0
+        for slack in SLACKS:
+            whiten = problem.whiten.widened(np.diag(slack * change.max(axis=0)))
+            central, *found = (_attempt(solve, _with(one, whiten)) for one in (problem, *varied))
+            loose = _shifts(found, central, estimate.value.size)
+            shifts = np.where(np.isnan(loose), shifts, loose)
+            if np.isfinite(loose).all():
+                break
+    if np.isnan(shifts).any():
+        remark = "its error is incomplete, as the method failed at another scale"
         estimate.diagnostics["scale_remark"] = remark
-    estimate.add_scale(curves)
+    estimate.add_scale(estimate.value + shifts)
+
+
+def _under(problem: Problem, kernel: Kernel) -> Problem:
+    twin = problem.on(problem.grid)
+    twin.kernel = kernel.for_labels(problem.kernel.labels)
+    return twin
+
+
+def _with(problem: Problem, whiten: Whitening) -> Problem:
+    twin = problem.on(problem.grid)
+    twin.whiten, twin.white_mean = whiten, whiten(problem.mean)
+    return twin
+
+
+def _attempt(solve: Solve, problem: Problem) -> Estimate | None:
+    try:
+        return solve(problem)
+    except LatreconError:
+        return None
+
+
+def _shifts(found: list[Estimate | None], central: Estimate | None, size: int) -> Array:
+    """(scale, x), with NaN where a solve failed."""
+    curves = np.array([one.value if one else np.full(size, np.nan) for one in (central, *found)])
+    return curves[1:] - curves[0]
 
 
 def artefact_shifts(estimate: Estimate, problem: Problem) -> Array:
