@@ -57,14 +57,14 @@ def set_labels(data: Data, options: ReadOptions) -> None:
     }
     data.labels = labels = data.labels | checked_labels(given, len(data))
     for name, (column, text) in products.items():
-        factors = [labels.get(name), labels.get(text, number(text))]
-        if any(np.asarray(factor).dtype.kind not in "fi" for factor in factors):
+        factors = [np.asarray(labels.get(name)), np.asarray(labels.get(text, number(text)))]
+        if any(factor.dtype.kind not in "fi" for factor in factors):
             raise LatreconError(
                 f"the label {name} = {column}*{text} needs a table with numbers in the column "
                 f"{column}, and {text} to be a number or a label; set one as in "
                 f"{option('set_labels', 'a=0.094')}"
             )
-        labels |= checked_labels({name: np.multiply(*factors)}, len(data))  # type: ignore[call-overload]
+        labels |= checked_labels({name: np.multiply(*factors)}, len(data))
 
 
 def _products(options: ReadOptions) -> dict[str, tuple[str, str]]:
