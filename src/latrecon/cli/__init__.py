@@ -29,7 +29,7 @@ commands:
 {_LIST}
 
 examples:
-  latrecon reconstruct itd.csv --kernel pseudo_pdf --sum-rule 0=1 -o pdf.nc
+  latrecon reconstruct pseudo.csv --kernel pseudo_pdf --sum-rule 0=1 -o pdf.nc
       a table of nu, z, a, mean and error; writes the matched PDF to pdf.nc and pdf.png
   latrecon reconstruct pion.txt --samples raw --layout rows --kernel periodic --extent 64
       a correlator with one configuration to a line; prints the peaks

@@ -33,7 +33,7 @@ EXAMPLES = """kernels:
   FILE.py:NAME  your own function NAME(t, x), such as a matching kernel
 
 examples:
-  latrecon reconstruct itd.csv --kernel pseudo_pdf --sum-rule 0=1 -o pdf.csv
+  latrecon reconstruct pseudo.csv --kernel pseudo_pdf --sum-rule 0=1 -o pdf.csv
   latrecon reconstruct coarse.csv fine.csv --kernel pseudo_pdf:mu_gev=3,alpha_s=0.25 \\
       --set-labels a=0.094,0.06 --set-labels "z=z_over_a*a" --sum-rule 0=1
   latrecon reconstruct itd.csv --kernel cosine -m mem:alpha=bryan -m backus_gilbert -o both.csv
