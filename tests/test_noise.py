@@ -9,6 +9,8 @@ from latrecon.scenarios.noise_models import NOISE_MODELS, load_noise_model
 from latrecon.scenarios.noisy_data import add_noise, seed_from_name
 
 NU = np.linspace(0, 10, 6)
+# `momentum` needs a grid of z and momenta, and is tested in test_pseudo_itd.py.
+MODELS = [name for name in NOISE_MODELS if name != "momentum"]
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +23,7 @@ def exact():
     return values
 
 
-@pytest.mark.parametrize("spec", [*NOISE_MODELS, {"name": "replicas", "shift": "replica"}])
+@pytest.mark.parametrize("spec", [*MODELS, {"name": "replicas", "shift": "replica"}])
 def test_realisations_scatter_about_the_truth_with_the_stated_covariance(exact, spec):
     model = load_noise_model(spec)
     draws = [add_noise(exact, model, 1e-2, seed) for seed in range(1500)]
@@ -32,7 +34,7 @@ def test_realisations_scatter_about_the_truth_with_the_stated_covariance(exact, 
         np.testing.assert_allclose(white @ white.T / len(data), np.eye(free.sum()), atol=0.15)
 
 
-@pytest.mark.parametrize("model", NOISE_MODELS)
+@pytest.mark.parametrize("model", MODELS)
 def test_noise_scales_one_draw_and_survives_a_file(exact, model, tmp_path):
     np.savez(tmp_path / "exact.npz", **exact)
     saved = dict(np.load(tmp_path / "exact.npz"))

@@ -222,7 +222,8 @@ def _moment_sentences(pool: Pool) -> list[str]:
     sentences = []
     for n, words in MOMENTS.items():
         facts = [
-            f"{pool.methods[m]} ± {wording.number(100 * bar.centre, 2)}% ({outer.centre:.0%})"
+            f"{pool.methods[m]} ± {wording.number(100 * float(bar.centre), 2)}% "
+            f"({outer.centre:.0%})"
             for m, (_, bar, _, outer) in _moment_scores(pool, n).items()
             if np.isfinite([bar.centre, outer.centre]).all()
         ]
