@@ -92,6 +92,7 @@ def test_a_users_kernel_with_a_sum_rule(command):
     first, second = pd.read_csv("a.csv"), pd.read_csv("b.csv")
     np.testing.assert_allclose(first["value"], second["value"], rtol=1e-2, atol=1e-4)
     assert first["value"] @ first["weight"] == pytest.approx(1, abs=1e-6)
+    assert "gp: chi^2" in command(f"{ITD} -k k.py:mine --scale 2 --grid 0:1:100")
 
 
 @pytest.mark.parametrize(

@@ -124,6 +124,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     figure, kernel = _checked_figure(args), flags.kernel_of(args)
     grid, sum_rules = flags.grid_of(args.grid), _sum_rules(args.sum_rule or [])
+    kernel = kernel if grid is None else kernel.for_grid(grid)
     methods, at = _methods(args.method, kernel), flags.energies_of(args.at)
     if args.potential and kernel.family != "spectrum":
         raise LatreconError("--potential needs a spectrum, such as that of the laplace kernel")
