@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 import latrecon
+from latrecon import reconstruct
 from latrecon.problem.grids import make_grid
 from latrecon.scenarios import load_scenario
 
@@ -18,9 +19,7 @@ CASES = ((0.03, True), (0.1, True), (0.03, False))
 
 
 def fit(data: latrecon.Data, allowed: bool = True):
-    return latrecon.reconstruct(
-        data, {"name": "pseudo_pdf", "artefacts": allowed}, sum_rules={0: 1}
-    )
+    return reconstruct(data, {"name": "pseudo_pdf", "artefacts": allowed}, sum_rules={0: 1})
 
 
 def draw(index: int, size: float, allowed: bool) -> dict[str, float]:

@@ -171,3 +171,13 @@ def test_both_parts_need_the_users_word():
 def test_bad_labels_are_refused(labels, message):
     with pytest.raises(LatreconError, match=message):
         Problem(Data([1, 2, 3], [0.9, 0.8, 0.6], [0.01] * 3, labels=labels), "pseudo_pdf")
+
+
+def test_the_pion_needs_artefacts(reference_data):
+    path = reference_data / "lattice/1001.xlsx"
+    data = latrecon.read(path, point_column="nu", cov_columns="stat_*", labels=["z", "a"])
+    result = latrecon.reconstruct(data, "pseudo_pdf", sum_rules={0: 1})
+    assert result["p_value"] > 0.05
+    assert latrecon.derived.moments(result, [2])["value"].item() == pytest.approx(0.1, abs=0.008)
+    rigid = latrecon.reconstruct(data, {"name": "pseudo_pdf", "artefacts": False}, sum_rules={0: 1})
+    assert rigid["chi2"] > 60

@@ -34,7 +34,9 @@ def weighed_factors(free: Array, groups: Sequence[Array], target: Array) -> Arra
     system = np.column_stack([free, *groups, target])
     modes, counts = free.shape[1], [group.shape[1] for group in groups]
     # What is left to fit once the free modes are integrated out.
-    rest = np.linalg.qr(np.vstack([system, np.eye(modes, system.shape[1])]), "r")[modes:, modes:]
+    rest = np.asarray(np.linalg.qr(np.vstack([system, np.eye(modes, system.shape[1])]), "r"))[
+        modes:, modes:
+    ]
     logs = np.array(list(product(LOG_FACTORS, repeat=len(groups))))
     scales = np.pad(np.repeat(np.exp(logs), counts, axis=1), ((0, 0), (0, 1)), constant_values=1)
     prior = np.tile(np.eye(sum(counts), sum(counts) + 1), (len(logs), 1, 1))

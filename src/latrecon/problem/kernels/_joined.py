@@ -99,7 +99,7 @@ class Joined(Kernel):
 
     def unknowns(self, data: "Data") -> dict[str, Unknown]:
         """Each set has its own, but for the artefacts."""
-        found: dict[str, Unknown] = {}
+        found: dict[str, tuple[Array, float]] = {}
         for number, part in split(data).items():
             own = self.kernels[number].for_labels(part.labels).unknowns(part)
             shifts, widths = prior_columns(own, part)
@@ -107,8 +107,8 @@ class Joined(Kernel):
             columns[data.labels[SET] == number] = shifts / widths
             for name, column, width in zip(own, columns.T, widths, strict=True):
                 key = name if name.startswith(self.artefact_kinds) else f"{name} (set {number})"
-                found[key] = Unknown(column + found[key].column if key in found else column, width)
-        return found
+                found[key] = column + found[key][0] if key in found else column, width
+        return {name: Unknown(*pair) for name, pair in found.items()}
 
     def _members(self) -> Iterator[tuple[Kernel, np.ndarray]]:
         """Each kernel that has rows, with the labels of those rows, and the rows."""

@@ -50,7 +50,7 @@ def _operators(size: int) -> tuple[Array, Array, Array]:
     """The map from values to a series, then the terms with and without the logarithm of z."""
     x = chebpts1(size)
     basis = chebvander(x, size - 1)
-    to_series = np.linalg.inv(basis).T
+    to_series = np.asarray(np.linalg.inv(basis).T, float)
     u, weight = gauss_rule(np.array([0.0, 1.0]), size)
     # Weights that integrate ln(1 - u) times a polynomial, from its Legendre moments.
     k = np.arange(size)
