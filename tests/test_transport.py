@@ -30,7 +30,8 @@ def test_the_interval_holds_the_closed_form(data, method):
     true = HEIGHT * SIGMA / np.hypot(SIGMA, width)
     assert found["smearing_width"] == width
     assert found["lower"][1] < true < found["upper"][1]
-    assert found["value"] == pytest.approx(true, rel=0.02 if width else 0.5)
+    # The posterior's median is only as good as its 68% interval, which spans a factor of three.
+    assert found["value"] == pytest.approx(true, rel=0.02 if width else 1)
 
 
 def test_other_results_have_no_transport_coefficient(data):

@@ -1,5 +1,9 @@
 """The default for spectra: its table, its sampler, and its results on known spectra."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy.integrate import quad
@@ -126,11 +130,15 @@ def test_chains_that_disagree_are_an_error(monkeypatch):
         latrecon.reconstruct(poles([0.5], 1e-3), "laplace", grid=GRID)
 
 
-def test_the_first_call_says_that_it_compiles(monkeypatch, capsys):
-    from latrecon.methods.mixture import chain, sampler
-
-    # New code has nothing in the cache.
-    monkeypatch.setattr(chain, "advance", chain._cached_functions("edited")[0])
-    monkeypatch.setattr(chain.advance._cache._cache_file, "_load_index", dict)
-    sampler.announce_compiling()
-    assert "compiling" in capsys.readouterr().err
+def test_the_first_call_says_that_it_compiles_and_gives_what_later_ones_do(tmp_path):
+    script = (
+        "import latrecon, numpy; data = latrecon.mock('tower', numpy.arange(1, 13), 1e-3);"
+        "print(latrecon.reconstruct(data, 'laplace').value.values.tolist())"
+    )
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (
+        subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, check=True)
+        for _ in range(2)
+    )
+    assert b"compiling" in first.stderr and b"compiling" not in second.stderr
+    assert first.stdout == second.stdout

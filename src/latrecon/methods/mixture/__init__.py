@@ -46,14 +46,13 @@ class Options(BaseOptions):
 
 def solve(problem: Problem, options: Options, errors: bool) -> Estimate:
     # numba is slow to import, and a list of methods or a check of a config does without.
-    from latrecon.methods.mixture.sampler import Sampler, announce_compiling
+    from latrecon.methods.mixture.sampler import Sampler
 
     check_draws("draws", options.draws, len(problem.grid))
     system, floor = fitting_system(problem, positive=True)
     table, basis = response_of(problem, HIDDEN_WEIGHT * _needed_weight(system))
     best = basis.slack * problem.whiten(system.predict(floor.solution)) @ basis.directions
     least_chi2 = float(np.sum((best - table.target) ** 2))
-    announce_compiling()
     sampler = Sampler(table, problem.kernel, least_chi2, options.seed)
     used = floor.solution > 0
     poles = system.grid.x[used], (floor.solution * system.grid.weight / system.scale)[used]

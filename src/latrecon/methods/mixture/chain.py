@@ -1,5 +1,8 @@
 """One Markov chain, as the two compiled functions that Python calls."""
 
+import pickle
+import subprocess
+import sys
 from typing import Any
 
 import numpy as np
@@ -57,7 +60,7 @@ def _advance(
                     fits[kept, i] += part[AMPLITUDE] * columns[slot, i]
 
 
-def _cached_functions(sources: str) -> tuple[Any, Any]:
+def _cached_functions(sources: str) -> dict[str, Any]:
     @compiling.cached
     def advance(*arguments: Any) -> None:
         if sources:
@@ -68,7 +71,30 @@ def _cached_functions(sources: str) -> tuple[Any, Any]:
         if sources:
             curves.add_masses(*arguments)
 
-    return advance, add_masses
+    return {"advance": advance, "add_masses": add_masses}
 
 
-advance, add_masses = _cached_functions(compiling.SOURCES)
+CACHED = _cached_functions(compiling.SOURCES)
+_COMPILE = f"""
+import pickle, sys
+sys.path = pickle.load(sys.stdin.buffer)
+from {__name__} import CACHED
+name, arguments = pickle.load(sys.stdin.buffer)
+CACHED[name](*arguments)
+"""
+
+
+def call_cached(name: str, *arguments: Any) -> None:
+    """Call one of `CACHED`, which another process compiles if numba has no code for it yet.
+
+    Code that was compiled in this process rounds differently from that in the cache, and so the
+    first result would differ from all later ones.
+    """
+    function = CACHED[name]
+    # numba has no public way to ask.
+    if not function.signatures and not function._cache._cache_file._load_index():
+        if name == "advance":
+            print("latrecon: compiling the sampler, once; this takes about 20 s", file=sys.stderr)
+        job = pickle.dumps(sys.path) + pickle.dumps((name, arguments), pickle.HIGHEST_PROTOCOL)
+        subprocess.run([sys.executable, "-P", "-c", _COMPILE], input=job, check=True)
+    function(*arguments)

@@ -1,6 +1,5 @@
 """Several chains, brought to the data by annealing, and run until they agree."""
 
-import sys
 from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.polynomial.polynomial import polyval
 
 from latrecon.base.arrays import Array
-from latrecon.methods.mixture import chain
+from latrecon.methods.mixture.chain import call_cached
 from latrecon.methods.mixture.components import AMPLITUDE, EMPTY, SLOTS
 from latrecon.methods.mixture.prior import prior_for
 from latrecon.methods.mixture.response import Response
@@ -59,7 +58,7 @@ class Sampler:
         run = Run(np.zeros((draws, SLOTS, 4)), np.zeros((draws, self.table.target.size)))
         time = TIME if gain == 1 else ANNEALING_TIME
         model = self.table, self.shapes, self.prior
-        chain.advance(state, gain, sweeps, time, next(self.seeds), *model, *run)
+        call_cached("advance", state, gain, sweeps, time, next(self.seeds), *model, *run)
         return run
 
     def start(self, poles: Array, weights: Array) -> Array | None:
@@ -101,7 +100,8 @@ class Sampler:
         """Each draw's weight at the points x, or its mean over the draws."""
         components = np.ascontiguousarray(components).reshape(-1, SLOTS, 4)
         masses = np.zeros((1 if mean else len(components), x.size))
-        chain.add_masses(components, self.shapes, np.array(x), *self.table.edges[[0, -1]], masses)
+        support = self.table.edges[[0, -1]]
+        call_cached("add_masses", components, self.shapes, np.array(x), *support, masses)
         return masses / len(components) if mean else masses
 
     def r_hat(self, run: Run) -> float:
@@ -116,10 +116,3 @@ class Sampler:
         within = np.maximum(halves.var(axis=1).mean(axis=0), 1e-6 * total)
         within = np.maximum(within, (self.same_weight * watched.sum(axis=1).mean()) ** 2)
         return float(np.sqrt(np.max(total[total > 0] / within[total > 0], initial=1.0)))
-
-
-def announce_compiling() -> None:
-    """Say so if numba has no cached code, since the wait would look like a fault."""
-    # numba has no public way to ask.
-    if not chain.advance.signatures and not chain.advance._cache._cache_file._load_index():
-        print("latrecon: compiling the sampler, once; this takes about 20 s", file=sys.stderr)
