@@ -145,7 +145,7 @@ def test_the_command_and_a_closure_test_take_the_state(tmp_path, capsys):
     words = "--samples raw -k laplace -m br --no-errors --state 1 --gevp-times 1,3"
     assert main(["reconstruct", str(path), *words.split()]) == 0
     assert "state 1 of the 2 x 2 matrix" in capsys.readouterr().out
-    measured = measure({"path": path, "samples": "raw", "kernel": "laplace", "state": 1})
+    measured = measure({"path": str(path), "samples": "raw", "kernel": "laplace", "state": 1})
     truth = closure_truth(measured, MemberOptions(index=3))
     assert truth.attrs["projection"].startswith("state 1")
     np.testing.assert_allclose(truth.exact(T), 1.17 * np.exp(-0.8 * T), rtol=0.5)
