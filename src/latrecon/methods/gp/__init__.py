@@ -10,12 +10,15 @@ from scipy.special import chdtri
 
 from latrecon.base.arrays import Array
 from latrecon.estimate import LEVELS, Estimate
+from latrecon.methods.gp.amplitude_process import fit_amplitude
 from latrecon.methods.gp.correlations import Kind
 from latrecon.methods.gp.gaussian_process import Fit
 from latrecon.methods.gp.pdf_process import fit_pdf
+from latrecon.methods.gp.quasi_process import fit_quasi
 from latrecon.methods.gp.stationary_process import fit_spectrum, fit_stationary
 from latrecon.options import BaseOptions, Curve
 from latrecon.problem.fit_quality import FALSE_ALARM, chi2_quantile
+from latrecon.problem.kernels.distribution_amplitude import is_amplitude
 from latrecon.problem.problem import Problem
 from latrecon.solvers.resampling import check_draws
 
@@ -81,8 +84,12 @@ def _fit(problem: Problem, options: Options, mean: Array) -> Fit:
     if not options.built_in:
         covariance = options.covariance or "matern52"
         return fit_stationary(problem, mean, covariance, options.amplitude, options.length)
-    is_pdf = problem.kernel.fills_unit_interval(problem.grid)
-    return fit_pdf(problem) if is_pdf else fit_spectrum(problem)
+    kernel = problem.kernel
+    if kernel.fills_unit_interval(problem.grid):
+        return fit_amplitude(problem) if is_amplitude(kernel) else fit_pdf(problem)
+    if kernel.family == "pdf" and kernel.two_sided:
+        return fit_quasi(problem)
+    return fit_spectrum(problem)
 
 
 def _add_bands(estimate: Estimate, fit: Fit) -> None:

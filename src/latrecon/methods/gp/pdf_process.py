@@ -12,12 +12,10 @@ import numpy as np
 from scipy.special import softmax
 
 from latrecon.base.arrays import Array
-from latrecon.methods.gp.amplitude_process import fit_amplitude
 from latrecon.methods.gp.correlations import Kind, correlation, root_of
 from latrecon.methods.gp.gaussian_process import Fit, IndependentData, Mixture, Posteriors, Priors
 from latrecon.methods.gp.mesh import UnitMesh, unit_mesh
 from latrecon.methods.gp.normalisation import NORM_SPREAD, Normalisation
-from latrecon.problem.kernels.distribution_amplitude import is_amplitude
 from latrecon.problem.problem import Problem
 
 # The range that ln(a + 1) and ln(b + 1) are held to.
@@ -180,8 +178,6 @@ def _log_evidence(cells: Posteriors) -> float:
 
 
 def fit_pdf(problem: Problem) -> Fit:
-    if is_amplitude(problem.kernel):
-        return fit_amplitude(problem)
     edges = problem.grid.edges
     density = int(np.clip(2 * np.abs(problem.data.points).max(), 80, 400))
     mesh = unit_mesh(density, 10 ** np.clip(np.floor(np.log10(edges[1])), -40, -12))

@@ -12,7 +12,6 @@ from latrecon.base.errors import LatreconError
 from latrecon.methods.gp.correlations import Kind, correlation, root_of
 from latrecon.methods.gp.gaussian_process import Fit, IndependentData, Mixture, Posteriors, Priors
 from latrecon.methods.gp.mesh import interpolation
-from latrecon.methods.gp.quasi_process import fit_quasi
 from latrecon.problem.problem import Problem
 
 # A grid of up to this many points is used as it is; a larger one is interpolated from nodes.
@@ -107,8 +106,6 @@ def fit_stationary(
 
 def fit_spectrum(problem: Problem) -> Fit:
     """f = envelope * g. The envelope falls where even a small f would overshoot some datum."""
-    if problem.kernel.family == "pdf" and problem.kernel.two_sided:
-        return fit_quasi(problem)
     x, level = problem.grid.x, problem.flat_level
     nodes, to_grid = _nodes(x, USUAL_NODES)
     size = problem.row_size
