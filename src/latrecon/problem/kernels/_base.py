@@ -317,6 +317,15 @@ class Cosh(Symmetric):
         return {"constant": Unknown(1.0, size if self.constant is True else self.constant)}
 
 
+class Hermitian(Kernel):
+    """A complex kernel, with K(-t) the complex conjugate of K(t)."""
+
+    complex_valued = True
+
+    def mirror(self, points: Array) -> tuple[Array, Array]:
+        return np.abs(points), np.where((points < 0) & (self.labels.get(PART) == "im"), -1.0, 1.0)
+
+
 class IoffeTime(Kernel):
     """A wave in nu x, which is even or odd in nu."""
 

@@ -7,8 +7,7 @@ from pydantic import FiniteFloat, model_validator
 
 from latrecon.base.arrays import Array
 from latrecon.problem.grids import midpoints
-from latrecon.problem.kernels._base import PDF_BINS, IoffeTime, Symbols
-from latrecon.problem.labels import PART
+from latrecon.problem.kernels._base import PDF_BINS, Hermitian, IoffeTime, Symbols
 
 if TYPE_CHECKING:
     from latrecon.problem.data import Data
@@ -19,9 +18,7 @@ BINS = 100
 FURTHEST = 20.0
 
 
-class Fourier(IoffeTime):
-    complex_valued = True
-
+class Fourier(Hermitian, IoffeTime):
     support: tuple[FiniteFloat, FiniteFloat] = (-3.0, 3.0)
     """The range of x outside which the quasi-distribution counts as zero."""
 
@@ -44,10 +41,6 @@ class Fourier(IoffeTime):
 
     def formula(self, t: Array, x: Array) -> np.ndarray:
         return np.exp(1j * t * x)
-
-    def mirror(self, points: Array) -> tuple[Array, Array]:
-        """K(-nu) is the complex conjugate of K(nu)."""
-        return np.abs(points), np.where((points < 0) & (self.labels.get(PART) == "im"), -1.0, 1.0)
 
     def default_grid(self, points: Array) -> Array:
         bins = np.ptp(self.support) * max(BINS, 4 * np.abs(points).max())

@@ -6,7 +6,7 @@ import numpy as np
 
 from latrecon.base.arrays import Array
 from latrecon.base.errors import LatreconError
-from latrecon.problem.kernels._base import SIGNIFICANT, Kernel, Symbols
+from latrecon.problem.kernels._base import SIGNIFICANT, Hermitian, Symbols
 from latrecon.problem.labels import PART
 
 if TYPE_CHECKING:
@@ -16,9 +16,8 @@ if TYPE_CHECKING:
 FURTHEST = 6.0
 
 
-class Matsubara(Kernel):
+class Matsubara(Hermitian):
     bounded_below = True
-    complex_valued = True
 
     @property
     def x_range(self) -> tuple[float, float]:
@@ -35,10 +34,6 @@ class Matsubara(Kernel):
                 "frequencies (2 n + 1) pi/beta, not their numbers n; if they are bosonic, drop 0"
             )
         return 1 / (1j * t - x)
-
-    def mirror(self, points: Array) -> tuple[Array, Array]:
-        """K(-t) is the complex conjugate of K(t)."""
-        return np.abs(points), np.where((points < 0) & (self.labels.get(PART) == "im"), -1.0, 1.0)
 
     def distance(self, points: Array) -> Array:
         """The time that a frequency probes, which for the lowest one is beta/2."""
