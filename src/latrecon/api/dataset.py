@@ -121,8 +121,7 @@ def _unknowns(problem: Problem, estimate: Estimate) -> dict[str, tuple[tuple[str
         return problem.best_unknowns(predicted + changes)[0] - value
 
     artefact = (
-        problem._sign_of_point
-        * (problem.with_unknowns(predicted) - predicted)[problem.row_of_point]
+        problem.sign_of_point * (problem.with_unknowns(predicted) - predicted)[problem.row_of_point]
     )
     if estimate.smearing is not None:
         # A smeared f does not fit the data, so what it leaves over is not the unknowns' share.

@@ -78,7 +78,7 @@ def artefact_shifts(estimate: Estimate, problem: Problem) -> Array:
     the orthogonal factor in the polar decomposition of the draws' whitened fits. Without such
     draws the shifts are NaN.
     """
-    columns = problem._columns
+    columns = problem.unknown_columns
     if estimate.response is not None:
         return estimate.response(columns).T
     draws = estimate.draws if estimate.noise_draws is None else estimate.noise_draws

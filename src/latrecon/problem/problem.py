@@ -39,7 +39,7 @@ class Problem:
     ) -> None:
         x = None if grid is None else finite_array(grid, "grid", 1)
         kernel = load_kernel(kernel, x)
-        self.data, self.row_of_point, self._sign_of_point = fold(data, kernel)
+        self.data, self.row_of_point, self.sign_of_point = fold(data, kernel)
         self.kernel = kernel.for_labels(self.data.labels)
         if not isinstance(unknowns, Mapping | None):
             raise LatreconError('unknowns must be a mapping, such as {"constant": (1, 0.01)}')
@@ -64,9 +64,9 @@ class Problem:
         # The prior width that the evidence gives each kind of artefact, by its name.
         self.artefact_sizes: dict[str, float] = {}
         if self.unknowns:
-            self._columns = np.pad(columns, ((0, self.powers.size), (0, 0)))
+            self.unknown_columns = np.pad(columns, ((0, self.powers.size), (0, 0)))
             self._weigh_artefacts()
-            self.whiten = self._noise.widened(self._columns)
+            self.whiten = self._noise.widened(self.unknown_columns)
 
     def _weigh_artefacts(self) -> None:
         """Give each kind of artefact the prior width that the data support."""
@@ -78,14 +78,14 @@ class Problem:
         grid = make_grid(midpoints(0, 1, BINS))
         norm = max(1.0, np.max(np.abs(self.data.mean) - 2 * self.data.error))
         of_f = norm * self.matrix_on(grid) @ loose_pdf(grid.x)
-        others = self._columns[:, ~np.any(list(kinds.values()), axis=0)]
+        others = self.unknown_columns[:, ~np.any(list(kinds.values()), axis=0)]
         factors = weighed_factors(
             self._noise(np.hstack([of_f, others])),
-            [self._noise(self._columns[:, members]) for members in kinds.values()],
+            [self._noise(self.unknown_columns[:, members]) for members in kinds.values()],
             self._noise(self.mean),
         )
         for (kind, members), factor in zip(kinds.items(), factors, strict=True):
-            self._columns[:, members] *= factor
+            self.unknown_columns[:, members] *= factor
             self._widths[members] *= factor
             self.artefact_sizes[kind] = float(self._widths[members].max())
 
@@ -99,8 +99,8 @@ class Problem:
     def _on_rows(self, columns: Array) -> Array:
         """Columns on the points as given, averaged like the data."""
         total = np.zeros((len(self.data), columns.shape[1]))
-        np.add.at(total, self.row_of_point, self._sign_of_point[:, None] * columns)
-        return total / np.bincount(self.row_of_point, np.abs(self._sign_of_point))[:, None]
+        np.add.at(total, self.row_of_point, self.sign_of_point[:, None] * columns)
+        return total / np.bincount(self.row_of_point, np.abs(self.sign_of_point))[:, None]
 
     def on(self, grid: Grid) -> "Problem":
         """The same data and kernel on another grid."""
@@ -115,7 +115,7 @@ class Problem:
 
         With (draw, row) predictions, the means are (draw, unknown).
         """
-        gain, error = posterior(self._noise, self._columns)
+        gain, error = posterior(self._noise, self.unknown_columns)
         best = gain @ self._noise((self.mean - predicted).T)
         return best.T * self._widths, error * self._widths
 
@@ -123,15 +123,15 @@ class Problem:
         """The rows that f gives, plus the share of the unknowns."""
         if not self.unknowns:
             return predicted
-        return predicted + self._columns @ (self.best_unknowns(predicted)[0] / self._widths)
+        return predicted + self.unknown_columns @ (self.best_unknowns(predicted)[0] / self._widths)
 
     def at_points(self, predicted: Array) -> Array:
         """The same, spread back over the points as given."""
-        return self._sign_of_point * self.with_unknowns(predicted)[self.row_of_point]
+        return self.sign_of_point * self.with_unknowns(predicted)[self.row_of_point]
 
     def weights_of_points(self, weights: Array) -> Array:
         """From (row, ...) weights of the folded data to those of the points as given."""
-        sign, row = self._sign_of_point, self.row_of_point
+        sign, row = self.sign_of_point, self.row_of_point
         return (weights[row].T * sign / np.bincount(row, np.abs(sign))[row]).T
 
     @property
